@@ -16,6 +16,19 @@ fn subnegotiation(option: u8, data: &[u8]) -> Vec<u8> {
     [&[255, 250, option], data, &[255, 240]].concat()
 }
 
+/// Sends each first part, and gets exactly the second.
+#[track_caller]
+fn converse(client: &mut Client, turns: &[(&[u8], &[u8])]) {
+    for (sent, expected) in turns {
+        client.send_bytes(sent);
+        let heard = client.bytes_until(expected);
+        assert_eq!(
+            heard.escape_ascii().to_string(),
+            expected.escape_ascii().to_string()
+        );
+    }
+}
+
 #[test]
 fn a_client_that_answers_no_offer_gets_only_plain_text_after_them() {
     let home = Home::with("");
@@ -58,44 +71,124 @@ fn unknown_options_are_refused_once_and_refusals_are_not_answered() {
 }
 
 #[test]
-fn a_password_asked_for_is_hidden() {
+fn a_password_asked_for_is_hidden_until_the_last_has_been_typed() {
     let home = Home::with("");
     let server = home.serve("");
     let mut client = greeted(&server);
-    client.send_bytes(b"\xFF\xFC\x18create Ada\r\n");
-    assert_eq!(
-        client.bytes_until(b":\r\n"),
-        b"\xFF\xFB\x01Choose a password:\r\n"
-    );
-    client.send_bytes(b"\xFF\xFD\x01one\r\ntwo\r\n");
-    assert!(client.hear("differ").contains("no character"));
-    client.send("connect wizard");
-    assert_eq!(client.bytes_until(b":\r\n"), b"\xFF\xFB\x01Password:\r\n");
-    client.send(PASSWORD);
-    assert_eq!(
-        client.bytes_until(b"***\r\n"),
-        b"\xFF\xFC\x01*** Connected ***\r\n"
+    converse(
+        &mut client,
+        &[
+            (
+                b"\xFF\xFC\x18create Ada\r\n",
+                b"\xFF\xFB\x01Choose a password:\r\n",
+            ),
+            (b"\xFF\xFD\x01one\r\n", b"Type it again:\r\n"),
+            (
+                b"two\r\n",
+                b"\xFF\xFC\x01Those two passwords differ, so no character was made.\r\n",
+            ),
+            (
+                b"\xFF\xFE\x01create Ada\r\n",
+                b"\xFF\xFB\x01Choose a password:\r\n",
+            ),
+            (
+                b"\xFF\xFD\x01one\r\none\r\n",
+                b"Type it again:\r\n\xFF\xFC\x01*** Created ***\r\n",
+            ),
+        ],
     );
 }
 
 #[test]
-fn a_late_answer_about_the_first_password_does_not_uncover_the_second() {
+fn no_request_about_echo_is_made_while_another_awaits_its_answer() {
     let home = Home::with("");
     let server = home.serve("");
     let mut client = greeted(&server);
-    client.send_bytes(b"\xFF\xFC\x18create Ada\r\n");
-    client.bytes_until(b":\r\n");
-    client.send_bytes(b"\xFF\xFD\x01one\r\n");
-    assert_eq!(
-        client.bytes_until(b":\r\n"),
-        b"\xFF\xFC\x01\xFF\xFB\x01Type it again:\r\n"
+    converse(
+        &mut client,
+        &[
+            (
+                b"\xFF\xFC\x18connect wizard\r\n\r\n",
+                b"\xFF\xFB\x01Password:\r\nNo password was given.\r\n",
+            ),
+            (b"\xFF\xFD\x01", b"\xFF\xFC\x01"),
+            (b"connect wizard\r\n", b"Password:\r\n"),
+            (b"\xFF\xFE\x01", b"\xFF\xFB\x01"),
+            // A refusal leaves nothing to take back.
+            (b"\xFF\xFE\x01\r\n", b"No password was given.\r\n"),
+        ],
     );
-    client.send_bytes(b"\xFF\xFE\x01\xFF\xFD\x01\xFF\xF6");
-    assert_eq!(client.bytes_until(b"\r\n"), b"[Yes]\r\n");
-    client.send("one");
-    assert_eq!(
-        client.bytes_until(b"***\r\n"),
-        b"\xFF\xFC\x01*** Created ***\r\n"
+}
+
+#[test]
+fn a_client_that_is_refused_an_end_to_go_aheads_gets_them() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let mut client = greeted(&server);
+    converse(
+        &mut client,
+        &[
+            (
+                b"\xFF\xFB\x03connect\r\n",
+                b"\xFF\xFD\x03Usage: connect NAME PASSWORD\r\n",
+            ),
+            (b"\xFF\xFD\x03", b"\xFF\xFC\x03"),
+            (b"connect\r\n", b"Usage: connect NAME PASSWORD\r\n\xFF\xF9"),
+        ],
+    );
+}
+
+#[test]
+fn nothing_is_discussed_before_it_is_agreed_or_asked_for() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let mut client = greeted(&server);
+    let unbidden = [
+        subnegotiation(24, b"\0xterm"),
+        subnegotiation(42, b"\x01;UTF-8"),
+        subnegotiation(201, b"Core.Ping"),
+        b"\xFF\xF6".to_vec(),
+    ];
+    converse(&mut client, &[(&unbidden.concat(), b"[Yes]\r\n")]);
+}
+
+#[test]
+fn a_client_that_rejects_utf_8_is_sent_ascii() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let mut wizard = server.wizard();
+    let (offer, rejection) = (
+        subnegotiation(42, b"\x01;UTF-8"),
+        subnegotiation(42, b"\x03"),
+    );
+    converse(&mut wizard, &[(b"\xFF\xFD\x2A", &offer), (&rejection, b"")]);
+    assert_eq!(wizard.ask("say Łódź 世界"), "You say, \"??d? ??\"");
+    converse(&mut wizard, &[(&offer, &subnegotiation(42, b"\x02UTF-8"))]);
+    assert_eq!(wizard.ask("say Łódź"), "You say, \"Łódź\"");
+}
+
+#[test]
+fn a_translation_table_is_rejected_and_switching_off_ends_the_discussion() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let offer = subnegotiation(42, b"\x01;UTF-8");
+    converse(
+        &mut greeted(&server),
+        &[
+            (b"\xFF\xFD\x2A", &offer),
+            (
+                &subnegotiation(42, b"\x04\x01;table"),
+                &subnegotiation(42, b"\x05"),
+            ),
+        ],
+    );
+    converse(
+        &mut greeted(&server),
+        &[
+            (b"\xFF\xFD\x2A", &offer),
+            (b"\xFF\xFE\x2A\xFF\xFB\x2A", b"\xFF\xFC\x2A\xFF\xFD\x2A"),
+            (&offer, &subnegotiation(42, b"\x02UTF-8")),
+        ],
     );
 }
 

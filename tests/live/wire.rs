@@ -85,6 +85,10 @@ fn backspace_and_telnet_erasures_edit_the_line() {
     let mut wizard = server.wizard();
     wizard.send_bytes(b"junk\xFF\xF8say \xC5\x81\x08ox\x7Fky\xFF\xF7\r\n");
     assert_eq!(wizard.reply(), said("ok"));
+    for interruption in [b"\xFF\xF4", b"\xFF\xF2"] {
+        wizard.send_bytes(&[b"junk", &interruption[..]].concat());
+        assert_eq!(wizard.ask("say ok"), said("ok"));
+    }
 }
 
 #[test]

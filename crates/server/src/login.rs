@@ -121,7 +121,7 @@ impl<S: Source> Login<'_, '_, S> {
             return self.host.make_guest(session, self.address).map(Step::Enter);
         }
         let password = match password {
-            "" => self.ask_password("Password:").await?,
+            "" => self.ask_passwords(["Password:"]).await?.concat(),
             given => given.into(),
         };
         let player = self.host.log_in(self.address, name, &password).await?;
@@ -143,23 +143,31 @@ impl<S: Source> Login<'_, '_, S> {
     }
 
     async fn choose_password(&mut self) -> Result<String, Refusal> {
-        let password = self.ask_password("Choose a password:").await?;
-        if self.ask_password("Type it again:").await? != password {
+        let prompts = ["Choose a password:", "Type it again:"];
+        let [password, again] = self.ask_passwords(prompts).await?;
+        if again != password {
             let text = "Those two passwords differ, so no character was made.";
             return Err(Refusal(text.into()));
         }
         Ok(password)
     }
 
-    async fn ask_password(&mut self, prompt: &'static str) -> Result<String, Refusal> {
+    /// Input stays hidden from one to the next, or a quick typist would see the start of the second.
+    async fn ask_passwords<const N: usize>(
+        &mut self,
+        prompts: [&'static str; N],
+    ) -> Result<[String; N], Refusal> {
         let session = self.conversation.session();
-        session.send(Output::AskPassword { prompt });
-        let input = self.conversation.next_input().await;
-        session.send(Output::PasswordTaken);
-        match input {
-            Some(Input::Line(line)) if !line.trim().is_empty() => Ok(line),
-            _ => Err(Refusal("No password was given.".into())),
+        let mut passwords = Vec::new();
+        for prompt in prompts {
+            session.send(Output::AskPassword { prompt });
+            match self.conversation.next_input().await {
+                Some(Input::Line(line)) if !line.trim().is_empty() => passwords.push(line),
+                _ => break,
+            }
         }
+        session.send(Output::PasswordTaken);
+        (passwords.try_into()).map_err(|_| Refusal("No password was given.".into()))
     }
 
     fn greet(&self) {

@@ -1,8 +1,11 @@
 //! One telnet connection: its bytes in as lines, and its output out in one write.
 
+mod charset;
 mod compress;
 mod gmcp;
 mod options;
+mod stance;
+mod status;
 mod wire;
 
 use std::cell::RefCell;
@@ -26,6 +29,8 @@ use compress::Compressor;
 use options::{GMCP, MCCP2, Options};
 use wire::{Event, Parser};
 
+const DATA_MARK: u8 = 242;
+const INTERRUPT: u8 = 244;
 const ARE_YOU_THERE: u8 = 246;
 const ERASE_CHARACTER: u8 = 247;
 const ERASE_LINE: u8 = 248;
@@ -49,7 +54,7 @@ pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite, pass: P
     let session = host.engine.open_session();
     let options = RefCell::new(Options::default());
     if host.config.telnet.negotiate {
-        options.borrow_mut().offer(&host);
+        options.borrow_mut().offer(&*host);
     }
     let link = Link {
         host: &host,
@@ -128,7 +133,7 @@ impl<R: AsyncRead + Unpin> Reader<'_, R> {
             match event {
                 Event::Text(text) => self.lines.push(text),
                 Event::Command(ERASE_CHARACTER) => self.lines.erase_character(),
-                Event::Command(ERASE_LINE) => self.lines.erase_line(),
+                Event::Command(ERASE_LINE | INTERRUPT | DATA_MARK) => self.lines.erase_line(),
                 Event::Command(ARE_YOU_THERE) => options.replies.extend(b"[Yes]\r\n"),
                 Event::Command(_) => {}
                 Event::Negotiate(verb, option) => options.negotiate(self.link.host, verb, option),
@@ -203,12 +208,17 @@ impl<'a> Writer<'a> {
                 .sum(),
         );
         let mut terminal = options.terminal.adjusted(self.preferences);
+        let mut has_lines = false;
         for output in outputs {
             if let Some((kind, text)) = output.line() {
+                has_lines = true;
+                let start = out.len();
                 terminal.render(kind, text, LINE_END, &mut out);
+                options.charset.restrict(&mut out, start);
             }
             match output {
                 Output::AskPassword { prompt } => {
+                    has_lines = true;
                     options.hide_input(true, &mut out);
                     terminal.render(Kind::Plain, &prompt.into(), LINE_END, &mut out);
                 }
@@ -220,6 +230,9 @@ impl<'a> Writer<'a> {
                 Output::View(view) if options.is_on(GMCP) => options.gmcp.describe(view, &mut out),
                 _ => {}
             }
+        }
+        if has_lines {
+            options.go_ahead(&mut out);
         }
         if is_last && options.is_on(GMCP) && !self.link.host.engine.is_stopping() {
             gmcp::say_goodbye(&mut out);

@@ -1,18 +1,22 @@
 //! What a client and the server have agreed on, and the answers that agreeing takes.
 
-use crate::host::Host;
-use crate::telnet::gmcp::Gmcp;
-use crate::telnet::wire::{Verb, negotiate, subnegotiate};
+use super::charset::Charset;
+use super::gmcp::Gmcp;
+use super::stance::Stance;
+use super::wire::{IAC, Verb, negotiate, subnegotiate};
 use crate::terminal::Terminal;
 
 const BINARY: u8 = 0;
 const ECHO: u8 = 1;
+const SUPPRESS_GO_AHEAD: u8 = 3;
 const TERMINAL_TYPE: u8 = 24;
 const WINDOW_SIZE: u8 = 31;
 const CHARSET: u8 = 42;
 const MSSP: u8 = 70;
 pub const MCCP2: u8 = 86;
 pub const GMCP: u8 = 201;
+
+const GO_AHEAD: u8 = 249;
 
 /// Terminal type (RFC 1091).
 const IS: u8 = 0;
@@ -22,43 +26,38 @@ const TERMINAL_TYPE_QUESTIONS: u8 = 3;
 const MTTS_ANSI: u32 = 1;
 const MTTS_SCREEN_READER: u32 = 64;
 
-/// Character set (RFC 2066).
-const REQUEST: u8 = 1;
-const ACCEPTED: u8 = 2;
-const REJECTED: u8 = 3;
-
-const MSSP_NAME: u8 = 1;
-const MSSP_VALUE: u8 = 2;
-
-/// Where one option stands. Answering only changes, as RFC 1143 says, rules out endless loops.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Stance {
-    #[default]
-    Off,
-    Asked,
-    On,
-}
-
 /// What the server will do, and what the client may. Those at the front are proposed on connecting.
-///
-/// Suppress Go Ahead is refused, though RFC 1123 says to accept it: PuTTY takes it to mean that the
-/// server edits lines, and stops doing so itself.
-const OURS: [u8; 5] = [CHARSET, MSSP, MCCP2, GMCP, BINARY];
-const THEIRS: [u8; 4] = [TERMINAL_TYPE, WINDOW_SIZE, CHARSET, BINARY];
+const OURS: [u8; 6] = [CHARSET, MSSP, MCCP2, GMCP, BINARY, ECHO];
+const THEIRS: [u8; 5] = [
+    TERMINAL_TYPE,
+    WINDOW_SIZE,
+    CHARSET,
+    BINARY,
+    SUPPRESS_GO_AHEAD,
+];
 const OURS_PROPOSED: usize = 4;
 const THEIRS_PROPOSED: usize = 2;
+
+/// What the options need to know of the server.
+pub trait Server {
+    fn compresses(&self) -> bool;
+
+    /// What MUD listings ask for, in MSSP's form.
+    fn status(&self) -> Vec<u8>;
+}
 
 #[derive(Default)]
 pub struct Options {
     ours: [Stance; OURS.len()],
     theirs: [Stance; THEIRS.len()],
-    is_hiding_input: bool,
-    /// Input is hidden and shown again without waiting for the client, so its answers lag behind.
-    echo_answers_due: u8,
-    awaits_charset: bool,
-    terminal_types_heard: u8,
+    terminal_types_asked: u8,
+    awaits_terminal_type: bool,
     /// The client has sent some negotiation, so more of it will not show as rubbish.
     speaks_telnet: bool,
+    /// The server refuses to suppress Go Ahead, since PuTTY would then stop editing lines. Whoever
+    /// has had that refusal has been promised them.
+    owes_go_aheads: bool,
+    pub charset: Charset,
     pub gmcp: Gmcp,
     pub terminal: Terminal,
     /// Bytes that the client is owed.
@@ -67,97 +66,82 @@ pub struct Options {
 
 impl Options {
     /// Makes every offer once. A client that answers none is never sent another telnet command.
-    pub fn offer(&mut self, host: &Host) {
+    pub fn offer(&mut self, server: &impl Server) {
         for (stance, option) in self.theirs.iter_mut().zip(THEIRS).take(THEIRS_PROPOSED) {
-            *stance = Stance::Asked;
-            negotiate(Verb::Do, option, &mut self.replies);
+            say(stance.want(true), Verb::theirs, option, &mut self.replies);
         }
         for (stance, option) in self.ours.iter_mut().zip(OURS).take(OURS_PROPOSED) {
-            if is_offered(host, option) {
-                *stance = Stance::Asked;
-                negotiate(Verb::Will, option, &mut self.replies);
-            }
+            let request = stance.want(is_offered(server, option));
+            say(request, Verb::ours, option, &mut self.replies);
         }
         // A program that shows these bytes at least gets the greeting on a clean line.
         self.replies.extend(b"\r\n");
     }
 
     pub fn is_on(&self, option: u8) -> bool {
-        slot(&OURS, option).is_some_and(|slot| self.ours[slot] == Stance::On)
+        slot(&OURS, option).is_some_and(|slot| self.ours[slot].is_on())
+    }
+
+    fn is_on_for_client(&self, option: u8) -> bool {
+        slot(&THEIRS, option).is_some_and(|slot| self.theirs[slot].is_on())
     }
 
     /// A client stops showing what is typed once the server claims to echo it.
     pub fn hide_input(&mut self, hide: bool, out: &mut Vec<u8>) {
-        if self.speaks_telnet && hide != self.is_hiding_input {
-            self.is_hiding_input = hide;
-            self.echo_answers_due = self.echo_answers_due.saturating_add(1);
-            negotiate(if hide { Verb::Will } else { Verb::Wont }, ECHO, out);
+        if let Some(slot) = slot(&OURS, ECHO).filter(|_| self.speaks_telnet) {
+            say(self.ours[slot].want(hide), Verb::ours, ECHO, out);
         }
     }
 
-    /// Only the answer to the latest request says where things stand. The server never really
-    /// echoes, so it refuses a client that asks.
-    fn hear_about_echo(&mut self, is_wanted: bool) {
-        if self.echo_answers_due > 0 {
-            self.echo_answers_due -= 1;
-            self.is_hiding_input &= is_wanted || self.echo_answers_due > 0;
-        } else if is_wanted != self.is_hiding_input {
-            self.is_hiding_input = false;
-            negotiate(Verb::Wont, ECHO, &mut self.replies);
+    /// Hands the turn to the client, after it has been sent some lines.
+    #[inline]
+    pub fn go_ahead(&self, out: &mut Vec<u8>) {
+        if self.owes_go_aheads {
+            out.extend([IAC, GO_AHEAD]);
         }
     }
 
-    pub fn negotiate(&mut self, host: &Host, verb: Verb, option: u8) {
+    pub fn negotiate(&mut self, server: &impl Server, verb: Verb, option: u8) {
         self.speaks_telnet = true;
-        if option == ECHO && matches!(verb, Verb::Do | Verb::Dont) {
-            return self.hear_about_echo(verb == Verb::Do);
-        }
-        let (stance, yes, no, is_welcome) = match verb {
+        self.owes_go_aheads |= (verb, option) == (Verb::Do, SUPPRESS_GO_AHEAD);
+        let (stance, side, is_welcome): (_, fn(bool) -> Verb, _) = match verb {
             Verb::Do | Verb::Dont => {
                 let stance = slot(&OURS, option).map(|slot| &mut self.ours[slot]);
-                (stance, Verb::Will, Verb::Wont, is_offered(host, option))
+                (stance, Verb::ours, is_offered(server, option))
             }
             Verb::Will | Verb::Wont => {
                 let stance = slot(&THEIRS, option).map(|slot| &mut self.theirs[slot]);
-                (stance, Verb::Do, Verb::Dont, THEIRS.contains(&option))
+                (stance, Verb::theirs, THEIRS.contains(&option))
             }
         };
-        let before = stance.as_deref().copied().unwrap_or_default();
-        let (after, answer) = match (before, matches!(verb, Verb::Do | Verb::Will)) {
-            (Stance::Off, true) if is_welcome => (Stance::On, Some(yes)),
-            (Stance::Off, true) | (Stance::On, false) => (Stance::Off, Some(no)),
-            (_, true) => (Stance::On, None),
-            (_, false) => (Stance::Off, None),
-        };
-        if let Some(stance) = stance {
-            *stance = after;
+        let mut unknown = Stance::Off;
+        let stance = stance.unwrap_or(&mut unknown);
+        let was_on = stance.is_on();
+        let answer = stance.hear(matches!(verb, Verb::Do | Verb::Will), is_welcome);
+        say(answer, side, option, &mut self.replies);
+        if stance.is_on() != was_on {
+            self.switch(server, verb, option);
         }
-        if let Some(answer) = answer {
-            negotiate(answer, option, &mut self.replies);
-        }
-        match (before, after) {
-            (Stance::Off | Stance::Asked, Stance::On) => self.begin(host, verb, option),
-            (Stance::On, Stance::Off) if option == WINDOW_SIZE => self.terminal.width = None,
-            (Stance::On, Stance::Off) if option == GMCP => self.gmcp = Gmcp::default(),
+    }
+
+    /// The option has just come on or gone off, by the client's `verb`.
+    fn switch(&mut self, server: &impl Server, verb: Verb, option: u8) {
+        match (verb, option) {
+            (Verb::Will, TERMINAL_TYPE) => {
+                self.terminal_types_asked = 0;
+                self.ask_terminal_type();
+            }
+            (Verb::Wont, TERMINAL_TYPE) => self.awaits_terminal_type = false,
+            (Verb::Wont, WINDOW_SIZE) => self.terminal.width = None,
+            (Verb::Do, CHARSET) => subnegotiate(option, &self.charset.propose(), &mut self.replies),
+            (Verb::Dont, CHARSET) => self.charset = Charset::default(),
+            (Verb::Do, MSSP) => subnegotiate(option, &server.status(), &mut self.replies),
+            (Verb::Dont, GMCP) => self.gmcp = Gmcp::default(),
             _ => {}
         }
     }
 
-    fn begin(&mut self, host: &Host, verb: Verb, option: u8) {
-        match option {
-            TERMINAL_TYPE => {
-                self.terminal_types_heard = 0;
-                self.reply(option, &[SEND]);
-            }
-            CHARSET if verb == Verb::Do => {
-                self.awaits_charset = true;
-                self.reply(option, &[&[REQUEST], &b";UTF-8"[..]].concat());
-            }
-            MSSP => self.reply(option, &server_status(host)),
-            _ => {}
-        }
-    }
-
+    /// Nothing is answered about an option that has not been agreed.
     pub fn subnegotiate(&mut self, option: u8, data: &[u8]) {
         self.speaks_telnet = true;
         match (option, data) {
@@ -165,17 +149,27 @@ impl Options {
                 let width = u16::from_be_bytes([high, low]);
                 self.terminal.width = (width > 0).then_some(width);
             }
-            (TERMINAL_TYPE, [IS, name @ ..]) => self.hear_terminal_type(name),
-            // When two requests cross, the server's stands.
-            (CHARSET, [REQUEST, ..]) if self.awaits_charset => self.reply(CHARSET, &[REJECTED]),
-            (CHARSET, [REQUEST, list @ ..]) => self.choose_charset(list),
-            (CHARSET, [ACCEPTED | REJECTED, ..]) => self.awaits_charset = false,
+            (TERMINAL_TYPE, [IS, name @ ..]) if self.awaits_terminal_type => {
+                self.hear_terminal_type(name);
+            }
+            (CHARSET, message) if self.is_on(CHARSET) || self.is_on_for_client(CHARSET) => {
+                if let Some(answer) = self.charset.hear(message) {
+                    subnegotiate(option, &answer, &mut self.replies);
+                }
+            }
             (GMCP, message) if self.is_on(GMCP) => self.gmcp.hear(message, &mut self.replies),
             _ => {}
         }
     }
 
+    fn ask_terminal_type(&mut self) {
+        self.awaits_terminal_type = true;
+        self.terminal_types_asked += 1;
+        subnegotiate(TERMINAL_TYPE, &[SEND], &mut self.replies);
+    }
+
     fn hear_terminal_type(&mut self, name: &[u8]) {
+        self.awaits_terminal_type = false;
         let name = String::from_utf8_lossy(name).to_ascii_lowercase();
         if let Some(Ok(abilities)) = name.strip_prefix("mtts ").map(str::parse::<u32>) {
             self.terminal.colour = abilities & MTTS_ANSI != 0;
@@ -184,33 +178,17 @@ impl Options {
         }
         let monochrome = ["dumb", "unknown", "vt", "network-virtual-terminal"];
         self.terminal.colour = !monochrome.iter().any(|prefix| name.starts_with(prefix));
-        self.terminal_types_heard = self.terminal_types_heard.saturating_add(1);
         // Asking again makes a true terminal, such as Windows's, change to its next emulation.
-        let is_settled = self.terminal_types_heard == 1 && name == "ansi";
-        if self.terminal_types_heard < TERMINAL_TYPE_QUESTIONS && !is_settled {
-            self.reply(TERMINAL_TYPE, &[SEND]);
+        let is_settled = self.terminal_types_asked == 1 && name == "ansi";
+        if self.terminal_types_asked < TERMINAL_TYPE_QUESTIONS && !is_settled {
+            self.ask_terminal_type();
         }
     }
+}
 
-    /// The list begins with its own separator, perhaps after an offer of translation tables.
-    fn choose_charset(&mut self, list: &[u8]) {
-        // RFC 2066 spells it both ways.
-        let list = match list
-            .strip_prefix(b"[TTABLE]")
-            .or(list.strip_prefix(b"[TTABLE ]"))
-        {
-            Some([_version, list @ ..]) => list,
-            _ => list,
-        };
-        let mut names = list.split(|byte| Some(byte) == list.first());
-        match names.find(|name| name.eq_ignore_ascii_case(b"UTF-8")) {
-            Some(name) => self.reply(CHARSET, &[&[ACCEPTED], name].concat()),
-            None => self.reply(CHARSET, &[REJECTED]),
-        }
-    }
-
-    fn reply(&mut self, option: u8, data: &[u8]) {
-        subnegotiate(option, data, &mut self.replies);
+fn say(word: Option<bool>, side: fn(bool) -> Verb, option: u8, out: &mut Vec<u8>) {
+    if let Some(yes) = word {
+        negotiate(side(yes), option, out);
     }
 }
 
@@ -218,34 +196,11 @@ fn slot(options: &[u8], option: u8) -> Option<usize> {
     options.iter().position(|&known| known == option)
 }
 
-fn is_offered(host: &Host, option: u8) -> bool {
+fn is_offered(server: &impl Server, option: u8) -> bool {
     match option {
-        MCCP2 => host.config.telnet.compress,
+        MCCP2 => server.compresses(),
+        // The server never really echoes.
+        ECHO => false,
         _ => OURS.contains(&option),
     }
-}
-
-/// What MUD listings ask for.
-fn server_status(host: &Host) -> Vec<u8> {
-    let flag = |on: bool| u8::from(on).to_string();
-    let facts = [
-        ("NAME", host.config.world.name.clone()),
-        ("PLAYERS", host.engine.statistics().players.to_string()),
-        ("UPTIME", host.started_unix_seconds.to_string()),
-        ("CODEBASE", format!("oxlair {}", env!("CARGO_PKG_VERSION"))),
-        ("FAMILY", "MOO".into()),
-        ("CHARSET", "UTF-8".into()),
-        ("ANSI", flag(true)),
-        ("UTF-8", flag(true)),
-        ("GMCP", flag(true)),
-        ("MCCP", flag(host.config.telnet.compress)),
-    ];
-    let mut data = Vec::new();
-    for (name, value) in facts {
-        data.push(MSSP_NAME);
-        data.extend(name.bytes());
-        data.push(MSSP_VALUE);
-        data.extend(value.bytes().filter(|byte| !byte.is_ascii_control()));
-    }
-    data
 }

@@ -15,6 +15,18 @@ pub enum Verb {
     Dont = 254,
 }
 
+impl Verb {
+    /// Yes or no to an option on this end.
+    pub fn ours(yes: bool) -> Self {
+        if yes { Self::Will } else { Self::Wont }
+    }
+
+    /// Yes or no to an option on the other end.
+    pub fn theirs(yes: bool) -> Self {
+        if yes { Self::Do } else { Self::Dont }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Event<'a> {
     Text(&'a [u8]),
