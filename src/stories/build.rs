@@ -110,7 +110,7 @@ fn build(arguments: &Arguments, loaded: &mut Loaded) -> Result<ExitCode> {
             option = stop.option(),
         );
     }
-    for command in story.untried() {
+    for command in graph.untried() {
         let warning = printable(&format!("the game is built without {command}"));
         ensure!(!deny_warnings, warning);
         eprintln!("warning: {warning}");

@@ -12,7 +12,7 @@ use super::{Allow, INCOMPLETE, LimitArguments};
 
 #[derive(Args)]
 #[command(
-    after_help = "The exit status is 0 for a sound game, 1 for errors or a game that cannot be won, and 3 if a limit stopped the check."
+    after_help = "The exit status is 0 for a sound game, 1 for errors or a game that cannot be won, and 3 if the check is incomplete."
 )]
 pub struct Arguments {
     #[command(flatten)]
@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let fails = !is_sound
         || proof.verdict == Verdict::Unwinnable
-        || (denies(Deny::Stuck) && proof.stuck > Some(0))
+        || (denies(Deny::Stuck) && proof.can_get_stuck())
         || (denies(Deny::Unreached) && !proof.unreached.is_empty());
     Ok(match (fails, proof.is_complete()) {
         (true, _) => ExitCode::FAILURE,

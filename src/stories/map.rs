@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     outputs.commit()?;
     let cause = match graph.stop() {
         Some(stop) => format!("stopped at the {} limit", stop.option()),
-        None if story.untried().is_empty() => return Ok(ExitCode::SUCCESS),
+        None if graph.untried().is_empty() => return Ok(ExitCode::SUCCESS),
         None => "`oxlair check` lists commands that could not be tried".to_owned(),
     };
     eprintln!("warning: {cause}, so rooms may be missing and no traps are marked");

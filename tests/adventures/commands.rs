@@ -98,34 +98,42 @@ fn what_is_untried_or_endless_gives_status_3() {
         .fails_with("`tower.steps` multiplies");
 }
 
-fn with_costly_pages() -> Folder {
+#[test]
+fn costly_pages_stop_at_the_default_quota_even_under_a_memory_cap() {
     // Telling is the quickest way to be charged for many steps.
     let shout = "+= 1\n    for line in 1..14\n      tell(repeat(\"x\", 50000))\n    endfor";
-    Folder::with_area(ENDLESS.replace("+= 1", shout))
-}
-
-#[test]
-fn the_default_quota_holds_under_a_memory_cap() {
-    let folder = with_costly_pages();
-    let script = "ulimit -v 2000000 && exec \"$0\" check game.area --json";
+    let folder = Folder::with_area(ENDLESS.replace("+= 1", shout));
+    let script = "ulimit -v 2000000 && exec \"$0\" check game.area";
     let output = std::process::Command::new("sh")
         .args(["-c", script, env!("CARGO_BIN_EXE_oxlair")])
         .current_dir(folder.path(""))
         .output()
         .unwrap();
-    let errors = String::from_utf8(output.stderr).unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert_eq!(output.status.code(), Some(3), "{errors}");
     assert!(errors.contains("a quota of work"), "{errors}");
+    assert!(out.contains("`tower.steps` multiplies"), "{out}");
 }
 
 #[test]
-fn costly_pages_stop_at_the_default_quota() {
-    let run = with_costly_pages().run("check game.area");
-    assert!(
-        run.status == 3 && run.errors.contains("a quota of work"),
-        "{}",
-        run.errors
+fn a_race_shows_in_the_status_of_check_and_map() {
+    let area = "start @cell\nobject @cell from &room\n  after 10 blast()\n  verb brew\n    \
+        if !pending($this, \"boil\") then after(7, $this:boil()) endif\n  endverb\n  \
+        function blast()\n    lose(\"Bang.\")\n  endfunction\n  \
+        function boil()\n    win(\"Tea.\")\n  endfunction\nendobject\n";
+    let folder = Folder::with_area(area);
+    let run = folder.run("check game.area --json --deny stuck");
+    assert_eq!(
+        json!([run.status, run.json()["stuck_if_slow"]]),
+        json!([1, true])
     );
-    assert!(run.out.contains("`tower.steps` multiplies"), "{}", run.out);
+    // The blast now wins, but only while the kettle is on.
+    let late = "if pending($this, \"boil\") then win(\"Tea.\") endif";
+    let area = area.replace("win(\"Tea.\")", "lose(\"Dry.\")");
+    folder.write(GAME, area.replace("lose(\"Bang.\")", late));
+    for command in ["check game.area", "map game.area"] {
+        assert_eq!(folder.run(command).status, 3, "{command}");
+    }
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn live_play_follows_only_the_links_that_the_proof_found() {
         // Play here takes no time between commands, so other moments do not arise.
         let untried = adventure.untried();
         assert!(
-            untried.iter().all(|it| it.contains("at other moments")),
+            untried.iter().all(|it| it.contains("moments")),
             "{area}{untried:?}"
         );
         let start = BTreeSet::from([adventure.start()]);

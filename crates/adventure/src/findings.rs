@@ -101,8 +101,10 @@ pub fn prove(world: World, start: ObjectId, builder: ObjectId) -> Result<Finding
 
 fn verdict(proof: &Proof) -> String {
     let won = match (&proof.verdict, proof.stuck) {
-        (Verdict::Winnable(_), Some(0)) => "It can be won, and nobody can get stuck.",
-        (Verdict::Winnable(_), Some(_)) => "It can be won, but a player can get stuck.",
+        (Verdict::Winnable(_), _) if proof.can_get_stuck() => {
+            "It can be won, but a player can get stuck."
+        }
+        (Verdict::Winnable(_), Some(_)) => "It can be won, and nobody can get stuck.",
         (Verdict::Winnable(_), None) => "It can be won.",
         (Verdict::Unwinnable, _) => "It cannot be won.",
         (Verdict::NoWinMarked, _) => "Nothing in it calls win().",

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use oxlair_diagnostic::{Diagnostic, Sources};
 use oxlair_story::{About, Fact, Fault, FaultKind, Links, Role, Story, Text, Unreached};
 use oxlair_world::ObjectId;
-use oxlair_world::rehearsal::{Action, Rehearsal};
+use oxlair_world::rehearsal::{Action, Rehearsal, Tempo};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::names::Names;
@@ -25,10 +25,11 @@ const STEPS_PER_BYTE: usize = 4;
 pub struct Adventure {
     pub(crate) surveyor: Surveyor,
     title: String,
-
     origins: Origins,
     pub(crate) names: Names,
     has_searched: bool,
+    /// While pauses are allowed, what their lengths were chosen by.
+    tempo: Option<Tempo>,
     /// For formats whose links cannot speak. A page then begins with the number of one of these.
     narrations: Option<IndexSet<String, FxBuildHasher>>,
 }
@@ -41,6 +42,7 @@ impl Adventure {
             origins,
             names: Names::default(),
             has_searched: false,
+            tempo: None,
             narrations: None,
         }
     }
@@ -192,6 +194,9 @@ impl Story for Adventure {
             for branch in 0..self.surveyor.outcome(offer).branches.len() {
                 links.push_with(|target| self.surveyor.follow(offer, branch, target));
             }
+            if let Some(tempo) = self.tempo {
+                self.surveyor.follow_pauses(offer, tempo, links);
+            }
         }
         role
     }
@@ -278,7 +283,19 @@ impl Story for Adventure {
     }
 
     fn untried(&mut self) -> Vec<String> {
-        self.surveyor.untried.iter().cloned().collect()
+        let mut untried = Vec::from_iter(self.surveyor.untried.iter().cloned());
+        if (self.tempo).is_some_and(|tempo| tempo != self.surveyor.rehearsal.tempo()) {
+            untried.push("pauses that suit the timers which only a pause can start".into());
+        }
+        untried
+    }
+
+    fn race(&self) -> Option<String> {
+        self.surveyor.racer.clone()
+    }
+
+    fn allow_pauses(&mut self, is_allowed: bool) {
+        self.tempo = is_allowed.then(|| self.surveyor.rehearsal.tempo());
     }
 
     fn memory(&self) -> usize {

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use oxlair_world::rehearsal::{Attempt, Attempts, Failure, Rehearsal, Take, Trial};
+use oxlair_story::Links;
+use oxlair_world::rehearsal::{Attempt, Attempts, Failure, Race, Rehearsal, Take, Tempo, Trial};
 use oxlair_world::{ObjectId, Part, Read};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -18,6 +19,8 @@ const MAX_MEMO_BYTES: usize = 48 << 20;
 const RECORD_BYTES: usize = 128;
 /// What looking up a command costs against a quota.
 const ENTRY_STEPS: usize = 4;
+/// What working out the timers after a pause costs.
+const PAUSE_STEPS: usize = 100;
 /// An author mends a few at a time.
 const MAX_UNTRIED: usize = 50;
 
@@ -30,19 +33,29 @@ pub struct Outcome {
     pub remark: Saying,
     /// In [`Surveyor::failures`].
     pub faults: Vec<u32>,
+    /// The falls of the dice that start a timer while another runs, even if they change nothing.
+    races: Vec<(Branch, Race)>,
 }
 
 impl Outcome {
     fn is_only_words(&self) -> bool {
-        self.branches.is_empty() && self.faults.is_empty()
+        self.branches.is_empty() && self.faults.is_empty() && self.races.is_empty()
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Branch {
     writes: Vec<Write>,
     renumbers: bool,
     pub says: Saying,
+}
+
+impl Branch {
+    #[inline]
+    fn apply(&self, state: &State, values: &mut Vec<u32>) {
+        values.clone_from(&state.values);
+        self.writes.iter().for_each(|&write| apply(values, write));
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -128,6 +141,8 @@ pub struct Surveyor {
     /// The first of each line's failures.
     pub failures: Vec<Failure>,
     pub untried: BTreeSet<String>,
+    /// The first command that was seen to start a timer while another ran.
+    pub racer: Option<String>,
     /// The first command that was seen to take the player from one place to another.
     pub ways: BTreeMap<(ObjectId, ObjectId), String>,
     menu: usize,
@@ -147,6 +162,7 @@ impl Surveyor {
             state: State::default(),
             offers: Vec::new(),
             failures: Vec::new(),
+            racer: None,
             ways: BTreeMap::new(),
             menu: 0,
             menus: Menus::default(),
@@ -281,11 +297,33 @@ impl Surveyor {
     #[inline]
     pub fn follow(&mut self, offer: Offer, branch: usize, page: &mut Vec<u8>) {
         let branch = &self.outcomes.all[offer.outcome as usize].branches[branch];
-        self.scratch.clone_from(&self.state.values);
-        for &write in &branch.writes {
-            apply(&mut self.scratch, write);
+        branch.apply(&self.state, &mut self.scratch);
+        self.encode_scratch(branch.renumbers, page);
+    }
+
+    /// Adds the pages that an offer leads to if the player pauses before typing it.
+    pub fn follow_pauses(&mut self, offer: Offer, tempo: Tempo, links: &mut Links) {
+        for (branch, race) in self.outcome(offer).races.clone() {
+            let mut after = State::default();
+            branch.apply(&self.state, &mut after.values);
+            let timers = self.variables.content(&after, Part::Timers);
+            let Some(later) = timers.and_then(|timers| race.after_pauses(timers, tempo)) else {
+                let what = self.rehearsal.action_name(offer.attempt);
+                return self.note_untried(format!("all the moments for {what}"));
+            };
+            for timers in later {
+                self.rehearsal.charge(PAUSE_STEPS);
+                let write = (self.variables).write(&mut self.rehearsal, Part::Timers, timers);
+                self.scratch.clone_from(&after.values);
+                apply(&mut self.scratch, write);
+                links.push_with(|page| self.encode_scratch(branch.renumbers, page));
+            }
         }
-        if branch.renumbers {
+    }
+
+    #[inline]
+    fn encode_scratch(&mut self, renumbers: bool, page: &mut Vec<u8>) {
+        if renumbers {
             self.is_staged = false;
             self.scratch = (self.variables).renumbered(&mut self.rehearsal, &self.scratch);
         }
@@ -366,6 +404,9 @@ impl Surveyor {
             },
             _ => {
                 self.note_ways(attempt, &trial);
+                if self.racer.is_none() && trial.takes.iter().any(|take| take.race.is_some()) {
+                    self.racer = Some(self.rehearsal.action_name(attempt));
+                }
                 self.digest(trial)
             }
         };
@@ -398,13 +439,14 @@ impl Surveyor {
         };
         let mut seen = FxHashSet::default();
         for take in &trial.takes {
-            let writes = self.writes(take);
-            if seen.insert(writes.clone()) {
-                outcome.branches.push(Branch {
-                    writes,
-                    renumbers: take.renumbers,
-                    says: Saying::of(take),
-                });
+            let branch = Branch {
+                writes: self.writes(take),
+                renumbers: take.renumbers,
+                says: Saying::of(take),
+            };
+            (outcome.races).extend(take.race.clone().map(|race| (branch.clone(), race)));
+            if seen.insert(branch.writes.clone()) {
+                outcome.branches.push(branch);
             }
         }
         if outcome.branches.iter().all(|it| it.writes.is_empty()) {

@@ -62,6 +62,25 @@ pub fn explore(
     limits: Limits,
     progress: &mut dyn FnMut(u32, u32),
 ) -> Graph {
+    let mut graph = explore_once(story, purpose, limits, progress);
+    if let Some(race) = story
+        .race()
+        .filter(|_| purpose == Purpose::Proof && graph.is_complete())
+    {
+        story.allow_pauses(true);
+        let with_pauses = explore_once(story, purpose, limits, progress);
+        story.allow_pauses(false);
+        graph.weigh_pauses(&with_pauses, race);
+    }
+    graph
+}
+
+fn explore_once(
+    story: &mut dyn Story,
+    purpose: Purpose,
+    limits: Limits,
+    progress: &mut dyn FnMut(u32, u32),
+) -> Graph {
     let mut explorer = Explorer {
         story,
         limits,

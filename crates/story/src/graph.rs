@@ -30,6 +30,8 @@ pub struct Graph {
     pub(crate) faults: BTreeMap<Fault, Sighting>,
     pub(crate) unreached: Vec<Unreached>,
     pub(crate) untried: Vec<String>,
+    /// A command that races a timer, if a pause before such a one can leave a player stuck.
+    pub(crate) slow_trap: Option<String>,
     pub(crate) stop: Option<Stop>,
     parents: OnceCell<Vec<u32>>,
 }
@@ -66,6 +68,11 @@ impl Graph {
     /// The limit that ended exploring early, if one did.
     pub fn stop(&self) -> Option<Stop> {
         self.stop
+    }
+
+    /// What a player could do that exploring had to leave out.
+    pub fn untried(&self) -> &[String] {
+        &self.untried
     }
 
     pub(crate) fn visited(&self) -> u32 {

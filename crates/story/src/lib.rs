@@ -8,6 +8,7 @@ mod graph;
 mod links;
 mod minimize;
 mod page_set;
+mod pauses;
 mod places;
 mod proof;
 mod report;
@@ -81,6 +82,15 @@ pub trait Story {
     fn untried(&mut self) -> Vec<String> {
         Vec::new()
     }
+
+    /// A command, among the links so far, whose effect turns on how long the player paused before it.
+    fn race(&self) -> Option<String> {
+        None
+    }
+
+    /// While they are allowed, [`Story::links`] also gives where a pause before each command would
+    /// lead, and no text is asked for.
+    fn allow_pauses(&mut self, _is_allowed: bool) {}
 
     /// Bytes that the story has kept on account of being explored.
     fn memory(&self) -> usize {

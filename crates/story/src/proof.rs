@@ -24,6 +24,8 @@ pub struct Proof {
     pub stuck: Option<usize>,
     /// The nearest comes first.
     pub traps: Vec<Trap>,
+    /// A command that races a timer, if no page is stuck but a player who pauses can be.
+    pub slow_trap: Option<String>,
     pub unreached: Vec<Unreached>,
     pub untried: Vec<String>,
     pub stop: Option<Stop>,
@@ -81,6 +83,7 @@ impl Proof {
             links: (sources.map(|page| graph.successors(page).filter(counted).count())).sum(),
             stuck: complete.then(|| stuck.iter().filter(|&&stuck| stuck).count()),
             traps: traps(story, graph, &stuck),
+            slow_trap: (graph.slow_trap.clone()).filter(|_| marks_a_win && !stuck.contains(&true)),
             unreached: if complete {
                 graph.unreached.clone()
             } else {
@@ -94,6 +97,10 @@ impl Proof {
             },
             verdict,
         }
+    }
+
+    pub fn can_get_stuck(&self) -> bool {
+        self.stuck > Some(0) || self.slow_trap.is_some()
     }
 
     /// Whether everything that a player could do was tried.

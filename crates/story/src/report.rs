@@ -20,6 +20,8 @@ pub struct Summary<'a> {
     pub walkthrough: Vec<&'a str>,
     pub stuck: Option<usize>,
     pub stuck_path: Vec<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stuck_if_slow: bool,
     pub unreached: Vec<&'a str>,
     pub untried: &'a [String],
 }
@@ -42,6 +44,7 @@ impl Proof {
             walkthrough,
             stuck: self.stuck,
             stuck_path: (self.traps.first()).map_or(Vec::new(), |trap| labels(&trap.path)),
+            stuck_if_slow: self.slow_trap.is_some(),
             unreached: self.unreached.iter().map(|text| &*text.what).collect(),
             untried: &self.untried,
         }
@@ -151,6 +154,13 @@ impl Report<'_> {
         let (Verdict::Winnable(_), Some(stuck)) = (&self.proof.verdict, self.proof.stuck) else {
             return Ok(());
         };
+        if let Some(race) = &self.proof.slow_trap {
+            return writeln!(
+                out,
+                "\nOnly a slow player can get stuck. Commands such as {race} start a timer while \
+                 another runs, and after a pause that can leave no way to win."
+            );
+        }
         if stuck == 0 {
             return writeln!(
                 out,

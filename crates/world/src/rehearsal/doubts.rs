@@ -1,11 +1,11 @@
 //! Commands that were tried, but that a live player could make go another way.
 
-use oxlair_lang::{Code, Types};
+use oxlair_lang::Types;
 
 use super::menu::could_change_state;
+use super::scope::builtin_name;
 use super::{Action, Rehearsal, Watch};
 use crate::db::{Change, ProgramId};
-use crate::rules::BUILTINS;
 
 impl Rehearsal {
     /// While the command's changes since `mark` still stand.
@@ -19,26 +19,36 @@ impl Rehearsal {
             .or_else(|| attempt.has_free_text.then(written)?)
     }
 
+    /// A program that found a timer pending, and cares how soon it is due.
+    pub(super) fn reader_of_seconds(&self, watch: &Watch) -> Option<ProgramId> {
+        let counts_seconds = |id: &ProgramId| {
+            let code = self
+                .world
+                .db
+                .find_program(*id)
+                .and_then(|it| it.working_code());
+            code.is_some_and(|code| {
+                code.acts_for_value()
+                    .any(|it| builtin_name(it) == "pending")
+            })
+        };
+        watch
+            .saw_timers
+            .iter()
+            .copied()
+            .filter(counts_seconds)
+            .min()
+    }
+
     /// A proof's commands take no time, so they meet few of the values that `pending()` can have.
     fn timed(&self, watch: &Watch) -> Option<String> {
+        let reader = self.reader_of_seconds(watch)?;
         let program = |id: &ProgramId| self.world.db.find_program(*id);
-        let counts_seconds = |code: &Code| {
-            let mut acts = code.acts_for_value();
-            acts.any(|index| BUILTINS.signatures[usize::from(index)].name == "pending")
-        };
-        let readers = watch.saw_timers.iter();
-        let reader = readers
-            .filter(|id| {
-                program(id)
-                    .and_then(|it| it.working_code())
-                    .is_some_and(counts_seconds)
-            })
-            .min()?;
         let mut entered = watch.entered.iter().filter_map(program);
         entered.any(|it| could_change_state(it)).then(|| {
             format!(
                 "{} at other moments, since it reads the seconds left on a timer",
-                self.program_name(*reader)
+                self.program_name(reader)
             )
         })
     }

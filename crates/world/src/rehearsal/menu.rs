@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use oxlair_lang::{Flag, Holder, Meter, ObjectId};
 
 use super::attempts::{Filler, Form, Meaning, Spellings};
-use super::scope::builtins_of;
+use super::scope::builtin_name;
 use super::{Attempts, Rehearsal};
 use crate::Read;
 use crate::commands::{BuiltIn, first_word};
@@ -117,7 +117,7 @@ fn is_a_way(db: &Database, object: ObjectId) -> bool {
 
 pub(super) fn could_change_state(program: &Program) -> bool {
     program.working_code().is_some_and(|code| {
-        code.sets_or_calls() || builtins_of(code).any(|name| !HARMLESS.contains(&name))
+        code.sets_or_calls() || code.acts().any(|it| !HARMLESS.contains(&builtin_name(it)))
     })
 }
 

@@ -2,8 +2,11 @@
 //! state and then undone. Commands run as they do for anybody: no rule is repeated here.
 
 mod attempts;
+mod differences;
 mod doubts;
 mod menu;
+mod numbering;
+mod races;
 mod request;
 mod scope;
 mod state;
@@ -16,11 +19,13 @@ use hashbrown::{HashMap, HashSet};
 use oxlair_lang::{ClassId, Holder, ObjectId, Outcome};
 
 pub use attempts::{Action, Attempt, Attempts};
+pub use differences::Difference;
 pub use menu::Menu;
+pub use races::{Race, Tempo};
 pub use request::Replica;
 pub(crate) use request::prove;
 pub use scope::{Listing, ProgramNumber, UnseenRoom};
-pub use state::{Content, Difference};
+pub use state::Content;
 pub use trial::{Failure, Take, Trial};
 pub(crate) use watch::{Ended, Watch};
 
@@ -44,6 +49,7 @@ pub struct Rehearsal {
     first_created: u32,
     /// How many timers are pending at the start.
     first_timers: usize,
+    tempo: Tempo,
     /// What each part that has been asked about was at the start.
     beginnings: HashMap<Part, Content>,
     /// Objects whose timers were stopped, because they belong elsewhere.
@@ -127,6 +133,7 @@ impl Rehearsal {
             reader,
             first_created: 0,
             first_timers: 0,
+            tempo: Tempo::default(),
             beginnings: HashMap::new(),
             stilled: HashSet::new(),
             entered: HashSet::new(),
@@ -141,9 +148,13 @@ impl Rehearsal {
         rehearsal.marks_a_win = rehearsal.has_a_win_of_its_own();
         rehearsal.clear_the_stage();
         rehearsal.admit()?;
-        rehearsal.first_timers = rehearsal.timers().len();
+        let timers = rehearsal.timers();
+        rehearsal.first_timers = timers.len();
+        rehearsal.tempo.note_timers(&timers);
         let db = &mut rehearsal.world.db;
-        rehearsal.first_created = db.counters()[Counter::Object as usize] as u32;
+        let first = db.counters()[Counter::Object as usize] + u64::from(numbering::NUMBERS_SKIPPED);
+        db.change(Change::Counter(Counter::Object, first));
+        rehearsal.first_created = first as u32;
         db.take_journal();
         Ok(rehearsal)
     }

@@ -50,13 +50,12 @@ impl Program {
     }
 
     fn calls_win(&self) -> bool {
-        (self.working_code()).is_some_and(|code| builtins_of(code).any(|name| name == "win"))
+        (self.working_code()).is_some_and(|code| code.acts().any(|it| builtin_name(it) == "win"))
     }
 }
 
-pub(super) fn builtins_of(code: &Code) -> impl Iterator<Item = &'static str> {
-    code.acts()
-        .map(|index| BUILTINS.signatures[usize::from(index)].name)
+pub(super) fn builtin_name(index: u16) -> &'static str {
+    BUILTINS.signatures[usize::from(index)].name
 }
 
 impl Rehearsal {

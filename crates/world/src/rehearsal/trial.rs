@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use oxlair_lang::{Holder, ObjectId, Stop, StopKind, Text};
 
 use super::watch::Dice;
-use super::{Action, Attempts, Content, ProgramNumber, Rehearsal, Watch};
+use super::{Action, Attempts, Content, ProgramNumber, Race, Rehearsal, Watch};
 use crate::db::{Change, Counter, ProgramId};
 use crate::{Event, Part, Read};
 
@@ -40,6 +40,7 @@ pub struct Take {
     pub changes: Vec<(Part, Content)>,
     /// Whether the state that results needs [`Rehearsal::renumbered`].
     pub renumbers: bool,
+    pub race: Option<Race>,
     /// What the player was told.
     pub lines: Vec<Rc<Text>>,
     /// Whether it says only what would be said in any game, or of any object.
@@ -89,7 +90,7 @@ impl Rehearsal {
         trial
     }
 
-    fn action_name(&self, attempt: u32) -> String {
+    pub fn action_name(&self, attempt: u32) -> String {
         let place = self.world.db.name(self.world.db.location(self.player));
         match &self.attempts[attempt].action {
             Action::Type(line) => format!("`{line}` in {place}"),
@@ -99,7 +100,7 @@ impl Rehearsal {
     }
 
     fn take(&mut self, attempt: u32, dice: Dice, trial: &mut Trial) -> (Box<Watch>, Vec<Read>) {
-        let mark = self.world.db.mark();
+        let (mark, before) = (self.world.db.mark(), self.moment());
         self.world.db.start_noting_reads();
         self.world.watch = Some(Box::new(Watch {
             dice,
@@ -109,7 +110,11 @@ impl Rehearsal {
 
         let is_settled = self.settle();
         let mut watch = self.world.watch.take().unwrap_or_default();
-        let take = self.observe(attempt, &watch, mark);
+        let race = self.race(attempt, before);
+        let take = self.observe(attempt, &watch, mark, race);
+        if self.reader_of_seconds(&watch).is_some() {
+            self.tempo.note_delay(1000);
+        }
         let lines = take.lines.iter().map(|line| line.as_str().len());
         let bytes: usize = lines.chain(take.changes.iter().map(|it| it.1.size())).sum();
         self.steps += TRIAL_STEPS + watch.steps + STEPS_PER_KEPT_BYTE * bytes as u64;
@@ -200,7 +205,7 @@ impl Rehearsal {
         false
     }
 
-    fn observe(&mut self, attempt: u32, watch: &Watch, mark: usize) -> Take {
+    fn observe(&mut self, attempt: u32, watch: &Watch, mark: usize, race: Option<Race>) -> Take {
         let (mut parts, mut renumbers) = (Vec::new(), false);
         for change in &self.world.db.journal()[mark..] {
             parts.push(match *change {
@@ -249,6 +254,7 @@ impl Rehearsal {
         Take {
             changes,
             renumbers,
+            race,
             lines: lines.collect(),
             is_stock,
         }
