@@ -177,8 +177,22 @@ impl World {
         let mut sessions: Vec<_> = self.sessions.iter().collect();
         sessions
             .sort_unstable_by_key(|(player, session)| (u64::MAX - session.last_active, **player));
+        // `format!` pads a character at a time, which is slow for a crowd.
+        let blanks = " ".repeat(MAX_NAME_CHARACTERS);
+        let pad = |width: usize, text: &str| &blanks[..width.saturating_sub(text.chars().count())];
         let row = |name: &str, on: &str, idle: &str| {
-            format!("{name:<MAX_NAME_CHARACTERS$} {on:>6} {idle:>6}")
+            let after_name = pad(MAX_NAME_CHARACTERS, name);
+            [
+                name,
+                after_name,
+                " ",
+                pad(6, on),
+                on,
+                " ",
+                pad(6, idle),
+                idle,
+            ]
+            .concat()
         };
         let rows = sessions.iter().map(|(player, session)| {
             row(
