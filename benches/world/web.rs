@@ -57,6 +57,9 @@ impl Read for Lines {
             for event in serde_json::from_str::<Vec<Value>>(&frame)? {
                 match event {
                     Value::String(line) => writeln!(buffer, "{line}")?,
+                    Value::Array(row) => {
+                        writeln!(buffer, "{}", row[0].as_str().unwrap_or_default())?
+                    }
                     event if event.get("line").is_some() => writeln!(buffer, "{event}")?,
                     _ => {}
                 }

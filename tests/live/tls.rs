@@ -5,13 +5,18 @@ use std::net::TcpStream;
 use std::sync::Arc;
 
 use nix::sys::signal::Signal;
-use tokio_rustls::rustls::crypto::aws_lc_rs;
-use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+use rustls::crypto::aws_lc_rs;
+use rustls::version::{TLS12, TLS13};
+use rustls::{
+    ClientConfig, ClientConnection, RootCertStore, StreamOwned, SupportedProtocolVersion,
+};
 
 use tungstenite::ClientRequestBuilder;
 
 use crate::client::{Client, socket};
-use crate::server::{Home, PASSWORD, Server};
+use crate::server::{COUNTER, Home, PASSWORD, Server};
+
+const ALERT_RECORD: u8 = 21;
 
 /// Puts a new certificate where the server looks for one, and returns a store that trusts only it.
 pub fn issue_certificate(home: &Home) -> RootCertStore {
@@ -23,17 +28,29 @@ pub fn issue_certificate(home: &Home) -> RootCertStore {
     trusted
 }
 
-fn secure(address: &str, trusted: RootCertStore) -> StreamOwned<ClientConnection, TcpStream> {
-    let config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
-        .with_safe_default_protocol_versions()
+type Secured = StreamOwned<ClientConnection, TcpStream>;
+
+fn secure(address: &str, trusted: RootCertStore) -> Secured {
+    secure_with(address, trusted, &TLS13, None)
+}
+
+fn secure_with(
+    address: &str,
+    trusted: RootCertStore,
+    version: &'static SupportedProtocolVersion,
+    record_bytes: Option<usize>,
+) -> Secured {
+    let mut config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+        .with_protocol_versions(&[version])
         .unwrap()
         .with_root_certificates(trusted)
         .with_no_client_auth();
+    config.max_fragment_size = record_bytes;
     let tls = ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap());
     StreamOwned::new(tls.unwrap(), socket(address))
 }
 
-fn connect(server: &Server, trusted: RootCertStore) -> Client<impl Read + Write + use<>> {
+fn connect(server: &Server, trusted: RootCertStore) -> Client<Secured> {
     Client::over(secure(server.address("tls"), trusted))
 }
 
@@ -75,7 +92,9 @@ fn players_on_tls_and_plain_telnet_share_a_room_despite_a_bad_handshake() {
     let server = home.serve("--tls 127.0.0.1:0");
     let mut confused = Client::connect(server.address("tls"));
     confused.send(&format!("connect wizard {PASSWORD}"));
-    assert_eq!(confused.last_words(), "");
+    let mut alert = Vec::new();
+    confused.stream.read_to_end(&mut alert).unwrap();
+    assert_eq!(alert[0], ALERT_RECORD);
     let mut ada = connect(&server, trusted).log_in("create Ada pw");
     let mut wizard = server.wizard();
     ada.send("say Łódź");
@@ -97,4 +116,78 @@ fn a_renewed_certificate_is_taken_up_without_dropping_anyone() {
     server.await_log("certificate reloaded");
     connect(&server, new).log_in("create Bob pw").send("say hi");
     ada.hear("Bob says");
+}
+
+#[test]
+fn long_lines_and_replies_cross_whole_in_records_of_any_size() {
+    let home = Home::with("");
+    let trusted = issue_certificate(&home);
+    let server = home.serve("--tls 0 --unthrottled");
+    for version in [&TLS12, &TLS13] {
+        for record_bytes in [Some(32), Some(4100), None] {
+            let stream = secure_with(
+                server.address("tls"),
+                trusted.clone(),
+                version,
+                record_bytes,
+            );
+            let mut wizard = Client::over(stream).log_in(&format!("connect wizard {PASSWORD}"));
+            let speeches = (0..8).map(|number| format!("{number}é").repeat(5000));
+            let typed: String = speeches.clone().map(|it| format!("say {it}\n")).collect();
+            wizard.send_bytes(typed.as_bytes());
+            for speech in speeches {
+                assert!(wizard.reply() == format!("You say, \"{speech}\""));
+            }
+            wizard.send("QUIT");
+            // This fails unless the server ends TLS properly.
+            wizard.stream.read_to_end(&mut Vec::new()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_client_can_change_its_keys_and_close_its_half_first() {
+    let home = Home::with(COUNTER);
+    let trusted = issue_certificate(&home);
+    let server = home.serve("--tls 0");
+    let mut wizard = connect(&server, trusted).log_in(&format!("connect wizard {PASSWORD}"));
+    for count in 1..=3 {
+        wizard.stream.get_mut().conn.refresh_traffic_keys().unwrap();
+        assert_eq!(wizard.ask("bump"), format!("Count {count}"));
+    }
+    wizard.send("bump");
+    wizard.stream.get_mut().conn.send_close_notify();
+    let mut rest = String::new();
+    wizard.stream.read_to_string(&mut rest).unwrap();
+    assert!(rest.starts_with("Count 4"), "{rest}");
+}
+
+#[test]
+fn a_record_that_was_tampered_with_is_not_run_and_ends_the_connection() {
+    let home = Home::with(COUNTER);
+    let trusted = issue_certificate(&home);
+    let server = home.serve("--tls 0");
+    let mut ada = connect(&server, trusted).log_in("create Ada pw");
+    let StreamOwned { conn, sock } = ada.stream.get_mut();
+    let mut record = Vec::new();
+    conn.writer().write_all(b"bump\r\n").unwrap();
+    conn.write_tls(&mut record).unwrap();
+    record[6] ^= 1;
+    sock.write_all(&record).unwrap();
+    let error = ada.stream.read_to_end(&mut Vec::new()).unwrap_err();
+    assert!(error.to_string().contains("BadRecordMac"), "{error}");
+    assert_eq!(server.wizard().ask("count"), "Count 0 0");
+}
+
+#[test]
+fn a_handshake_without_end_is_cut_short() {
+    let home = Home::with("");
+    issue_certificate(&home);
+    let server = home.serve("--tls 0 --set log.level=debug");
+    // A hello that claims to be 65,535 bytes long, sent a byte to each record.
+    let hello = [1, 0, 255, 255].into_iter().chain([0; 20_000]);
+    let records: Vec<u8> = hello.flat_map(|byte| [22, 3, 1, 0, 1, byte]).collect();
+    let mut client = socket(server.address("tls"));
+    let _ = client.write_all(&records);
+    server.await_log("a TLS message is too long");
 }

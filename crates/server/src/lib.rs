@@ -6,9 +6,11 @@
 mod config;
 mod console;
 mod control;
+mod corked;
 mod doctor;
 mod gate;
 mod host;
+mod http;
 mod listen;
 mod logging;
 mod login;

@@ -24,6 +24,9 @@ const BACKLOG: u32 = 4096;
 /// For a proxy's header, a TLS handshake, or taking a refusal.
 pub const OPENING_TIME: Duration = Duration::from_secs(10);
 
+/// Closing a socket with input unread resets it, which can cost the client its last lines.
+pub const LINGER: Duration = Duration::from_secs(1);
+
 /// Often enough that a home router does not forget a quiet player. The kernel does the work.
 const KEEPALIVE: Duration = Duration::from_secs(120);
 

@@ -1,5 +1,6 @@
 //! `/health` and `/metrics`, on a listener of their own so that they are public only by choice.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use axum::Router;
@@ -11,52 +12,49 @@ use oxlair_engine::{Engine, Statistics};
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
+use send_wrapper::SendWrapper;
 use tokio::net::TcpListener;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::Semaphore;
 
-/// Handlers must be `Send` and the engine is not, so they ask a task that holds it.
-#[derive(Clone)]
-struct Enquiries(mpsc::Sender<oneshot::Sender<Statistics>>);
+use crate::{http, listen};
 
-impl Enquiries {
-    async fn statistics(&self) -> Result<Statistics, StatusCode> {
-        let (sender, answer) = oneshot::channel();
-        let _ = self.0.send(sender).await;
-        answer.await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)
-    }
-}
+/// They are not counted among the players', so that a full server can still be watched.
+const CONNECTIONS_AT_ONCE: usize = 16;
+
+type SharedEngine = State<SendWrapper<Engine>>;
 
 pub async fn serve(engine: Engine, listener: TcpListener) {
-    let (sender, mut enquiries) = mpsc::channel(16);
     let routes = Router::new()
         .route("/health", get(health))
         .route("/metrics", get(metrics))
-        .with_state(Enquiries(sender));
-    let answer = async {
-        while let Some(enquiry) = enquiries.recv().await {
-            let _ = enquiry.send(engine.statistics());
-        }
-    };
-    let _ = tokio::join!(axum::serve(listener, routes), answer);
+        .with_state(SendWrapper::new(engine));
+    let places = Arc::new(Semaphore::new(CONNECTIONS_AT_ONCE));
+    while let Ok(place) = places.clone().acquire_owned().await {
+        let (stream, peer) = listen::accept(&listener).await;
+        let answer = http::answer(stream, peer, routes.clone());
+        tokio::task::spawn_local(async move {
+            answer.await;
+            drop(place);
+        });
+    }
 }
 
-async fn health(State(enquiries): State<Enquiries>) -> Result<impl IntoResponse, StatusCode> {
-    Ok(match enquiries.statistics().await?.read_only {
+async fn health(State(engine): SharedEngine) -> impl IntoResponse {
+    match engine.statistics().read_only {
         false => (StatusCode::OK, "ok\n"),
         true => (
             StatusCode::SERVICE_UNAVAILABLE,
             "the world cannot be saved\n",
         ),
-    })
+    }
 }
 
-async fn metrics(State(enquiries): State<Enquiries>) -> Result<impl IntoResponse, StatusCode> {
+async fn metrics(State(engine): SharedEngine) -> impl IntoResponse {
     let mut text = String::new();
-    let registry = registry(&enquiries.statistics().await?);
-    prometheus_client::encoding::text::encode(&mut text, &registry)
-        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
+    prometheus_client::encoding::text::encode(&mut text, &registry(&engine.statistics()))
+        .expect("writing to a string succeeds");
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok(([(header::CONTENT_TYPE, kind)], text))
+    ([(header::CONTENT_TYPE, kind)], text)
 }
 
 fn registry(now: &Statistics) -> Registry {

@@ -11,8 +11,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use oxlair_engine::{Conversation, Input, Source};
 use oxlair_world::{Kind, MAX_LINE_BYTES, MAX_TYPED_AREA_BYTES, ObjectId, Refusal, clean};
-use tokio_rustls::rustls::crypto::aws_lc_rs;
-use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+use rustls::crypto::aws_lc_rs;
+use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 use crate::host::Host;
 use crate::operation::{Areas, Done, Refused, Reply};

@@ -128,6 +128,7 @@ export class Connection {
     const lines = [];
     for (const event of events) {
       if (typeof event === "string") lines.push({ kind: "plain", runs: [{ text: event }] });
+      else if (Array.isArray(event)) lines.push({ kind: "listing", runs: [{ text: event[0] }] });
       else if ("line" in event) lines.push(event.line);
       else if ("view" in event) this.#emit("view", event.view);
       else if ("proof" in event) this.#emit("proof", event.proof);

@@ -49,7 +49,6 @@ export interface View {
   inventory: Listed;
 }
 
-/** A frame from the server is a list of these. A bare string is a plain line. */
 export interface ProvedRoom extends Named {
   exits: Exit[];
   marks: ("win" | "lose" | "trap" | "unreached")[];
@@ -63,8 +62,10 @@ export interface Proof {
   rooms: ProvedRoom[];
 }
 
+/** A frame from the server is a list of these. A bare string is a plain line, and one in a list is a row of a listing. */
 export type ServerEvent =
   | string
+  | [string]
   | { line: Line }
   | { view: View }
   | { proof: Proof }

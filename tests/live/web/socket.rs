@@ -169,7 +169,7 @@ impl Socket {
 
 fn line_of(event: &Value) -> Option<String> {
     let Some(runs) = event["line"]["runs"].as_array() else {
-        return event.as_str().map(str::to_owned);
+        return event.as_str().or(event[0].as_str()).map(str::to_owned);
     };
     runs.iter().map(|run| run["text"].as_str()).collect()
 }

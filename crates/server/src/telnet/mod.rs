@@ -25,6 +25,7 @@ use tokio::time::timeout;
 use crate::config::seconds;
 use crate::gate::Pass;
 use crate::host::Host;
+use crate::listen::LINGER;
 use compress::Compressor;
 use options::{GMCP, MCCP2, Options};
 use wire::{Event, Parser};
@@ -45,9 +46,6 @@ const MAX_UNSENT_REPLY_BYTES: usize = 64 << 10;
 
 /// How long a silence is before the compressor's memory is given back.
 const COMPRESSOR_REST: Duration = Duration::from_secs(10);
-
-/// Closing a socket with input unread resets it, which can cost the client its last lines.
-const LINGER: Duration = Duration::from_secs(1);
 
 pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite, pass: Pass) {
     let (mut reading, writing) = tokio::io::split(stream);

@@ -1,5 +1,7 @@
 //! The server's certificate, which can be renewed without a restart.
 
+mod stream;
+
 use std::cell::RefCell;
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
@@ -8,20 +10,20 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
-use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::aws_lc_rs;
-use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::server::TlsStream;
+
+use rustls::ServerConfig;
+use rustls::crypto::aws_lc_rs;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::config;
 use crate::listen::OPENING_TIME;
+use stream::TlsStream;
 
 pub struct Tls {
     certificate: PathBuf,
     key: PathBuf,
-    acceptor: RefCell<TlsAcceptor>,
+    config: RefCell<Arc<ServerConfig>>,
 }
 
 impl Tls {
@@ -29,7 +31,7 @@ impl Tls {
         let certificate = folder.join(&settings.certificate);
         let key = folder.join(&settings.key);
         Ok(Self {
-            acceptor: RefCell::new(read(&certificate, &key)?),
+            config: RefCell::new(read(&certificate, &key)?),
             certificate,
             key,
         })
@@ -37,7 +39,7 @@ impl Tls {
 
     /// Reads the files again. If they are unusable, the old certificate stays in use.
     pub fn reload(&self) -> Result<()> {
-        self.acceptor.replace(read(&self.certificate, &self.key)?);
+        self.config.replace(read(&self.certificate, &self.key)?);
         Ok(())
     }
 
@@ -46,14 +48,14 @@ impl Tls {
     where
         S: AsyncRead + AsyncWrite + Unpin,
     {
-        let handshake = self.acceptor.borrow().accept(stream);
+        let handshake = TlsStream::accept(self.config.borrow().clone(), stream);
         let outcome = timeout(OPENING_TIME, handshake).await.ok()?;
         let note = |error: &_| tracing::debug!(%address, %error, "no TLS handshake");
-        outcome.inspect_err(note).ok().map(Box::new)
+        outcome.inspect_err(note).ok()
     }
 }
 
-fn read(certificate: &Path, key: &Path) -> Result<TlsAcceptor> {
+fn read(certificate: &Path, key: &Path) -> Result<Arc<ServerConfig>> {
     let (certificate_name, key_name) = (certificate.display(), key.display());
     let chain: Vec<_> = CertificateDer::pem_file_iter(certificate)
         .and_then(Iterator::collect)
@@ -69,5 +71,5 @@ fn read(certificate: &Path, key: &Path) -> Result<TlsAcceptor> {
         .with_no_client_auth()
         .with_single_cert(chain, key)
         .with_context(|| format!("cannot use {key_name} with {certificate_name}"))?;
-    Ok(Arc::new(config).into())
+    Ok(Arc::new(config))
 }

@@ -11,42 +11,32 @@ mod socket;
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::rc::Rc;
-use std::time::Duration;
 
 use axum::extract::{DefaultBodyLimit, FromRequestParts};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Request, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
 use send_wrapper::SendWrapper;
-use tokio::io::{AsyncRead, AsyncWrite};
+
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::spawn_local;
-use tokio::time::timeout;
-use tower_service::Service;
 
 use crate::config::Throttle;
+use crate::corked::Corked;
 use crate::gate::Gate;
 use crate::host::Host;
+use crate::http::{Peer, answer};
 use crate::listen;
 use crate::tls::Tls;
 
 /// A browser fetches a page's files over several connections at once.
 const CONNECTIONS_PER_PAGE: NonZeroU32 = NonZeroU32::new(8).unwrap();
 
-/// How long a connection may sit without a whole request, and how long it may last at all. Neither
-/// applies once it has become a socket.
-const IDLE_TIME: Duration = Duration::from_secs(10);
-const LIFETIME: Duration = Duration::from_secs(120);
-
 /// The only body is a name and a password.
 const MAX_BODY_BYTES: usize = 4096;
-const MAX_HEAD_BYTES: usize = 32 << 10;
 
 /// Nothing runs or loads but this server's own files, and no string can be assigned as markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -64,9 +54,6 @@ pub struct Caller {
     host: SharedHost,
     address: IpAddr,
 }
-
-#[derive(Clone, Copy)]
-pub struct Peer(IpAddr);
 
 pub async fn serve(host: Rc<Host>, listener: TcpListener, tls: Option<Rc<Tls>>) {
     let routes = Router::new()
@@ -95,7 +82,7 @@ pub async fn serve(host: Rc<Host>, listener: TcpListener, tls: Option<Rc<Tls>>) 
                 match tls {
                     // Boxed, so that a plain connection does not pay for the room that TLS takes.
                     Some(tls) => Box::pin(answer_securely(stream, &tls, peer, routes)).await,
-                    None => answer(stream, peer, routes).await,
+                    None => answer(Corked::new(stream), peer, routes).await,
                 }
             });
         }
@@ -116,24 +103,6 @@ async fn answer_securely(stream: TcpStream, tls: &Tls, peer: IpAddr, routes: Rou
     if let Some(stream) = tls.accept(stream, peer).await {
         answer(stream, peer, routes).await;
     }
-}
-
-async fn answer<S>(stream: S, peer: IpAddr, routes: Router)
-where
-    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
-{
-    let service = service_fn(move |mut request: Request<_>| {
-        request.extensions_mut().insert(Peer(peer));
-        routes.clone().call(request)
-    });
-    let connection = http1::Builder::new()
-        .timer(TokioTimer::new())
-        .header_read_timeout(IDLE_TIME)
-        .max_header_size(MAX_HEAD_BYTES)
-        .max_buf_size(MAX_HEAD_BYTES)
-        .serve_connection(TokioIo::new(stream), service);
-    // However it ends, only its own client is affected.
-    let _ = timeout(LIFETIME, connection.with_upgrades()).await;
 }
 
 async fn protect(mut response: Response) -> Response {

@@ -65,7 +65,8 @@ impl Question {
     }
 }
 
-/// A frame from the server is a list of these. The commonest, a plain line, is just its string.
+/// A frame from the server is a list of these. The commonest are brief: a plain line is just its
+/// string, and a plain row of a listing is a list of that.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event<'a> {
@@ -87,6 +88,8 @@ pub enum Event<'a> {
     },
     #[serde(untagged)]
     PlainLine(&'a str),
+    #[serde(untagged)]
+    PlainRow([&'a str; 1]),
 }
 
 #[derive(Serialize)]
@@ -104,6 +107,7 @@ impl<'a> Event<'a> {
     pub fn line(kind: Kind, text: &'a Text) -> Self {
         let kind = match kind {
             Kind::Plain if text.is_plain() => return Self::PlainLine(text.as_str()),
+            Kind::Listing if text.is_plain() => return Self::PlainRow([text.as_str()]),
             Kind::Plain => "plain",
             Kind::Speech => "speech",
             Kind::Page => "page",

@@ -24,6 +24,7 @@ use super::protocol::{Event, Incoming, Question};
 use crate::config::seconds;
 use crate::gate::Pass;
 use crate::host::Host;
+use crate::listen::LINGER;
 
 /// The longest program, with every character of it escaped once.
 const MAX_INCOMING_BYTES: usize = 160 << 10;
@@ -32,13 +33,10 @@ const MAX_INCOMING_BYTES: usize = 160 << 10;
 const READ_BYTES: usize = 256;
 
 /// A long reply is cut into frames of about this size, since the socket keeps room for its largest.
-const FRAME_BYTES: usize = 2 << 10;
+const FRAME_BYTES: usize = 1 << 10;
 
 /// Proxies commonly drop a socket that has been silent for a minute.
 const KEEPALIVE: Duration = Duration::from_secs(45);
-
-/// Closing a socket with input unread resets it, which can cost the client its last lines.
-const LINGER: Duration = Duration::from_secs(1);
 
 /// Tells the client to show its login form.
 const NOT_LOGGED_IN: u16 = 4000;
@@ -157,20 +155,19 @@ impl<'a> Link<'a> {
     /// None if the client could not be written to.
     async fn write(&self, sink: &mut Sink) -> Option<()> {
         let patience = seconds(self.host.config.network.stalled_seconds);
-        let mut send = async |message| timeout(patience, sink.send(message)).await.ok()?.ok();
         loop {
-            let outputs = match timeout(KEEPALIVE, self.session.outputs()).await {
-                Ok(Some(outputs)) => outputs,
-                Ok(None) => return Some(()),
-                Err(_) => {
-                    send(Message::Ping(Default::default())).await?;
-                    continue;
+            match timeout(KEEPALIVE, self.session.outputs()).await {
+                Ok(Some(outputs)) => {
+                    let mut outputs = outputs.into_iter();
+                    while let Some(frame) = next_frame(&mut outputs) {
+                        let feed = sink.feed(Message::text(frame));
+                        timeout(patience, feed).await.ok()?.ok()?;
+                    }
                 }
-            };
-            let mut outputs = outputs.into_iter();
-            while let Some(frame) = next_frame(&mut outputs) {
-                send(Message::text(frame)).await?;
+                Ok(None) => return Some(()),
+                Err(_) => sink.feed(Message::Ping(Default::default())).await.ok()?,
             }
+            timeout(patience, sink.flush()).await.ok()?.ok()?;
         }
     }
 }
@@ -181,7 +178,7 @@ fn next_frame(outputs: &mut impl Iterator<Item = Output>) -> Option<String> {
         && let Some(output) = outputs.next()
     {
         if frame.is_empty() {
-            frame.reserve(1024);
+            frame.reserve(2 * FRAME_BYTES);
             frame.push(b'[');
         }
         match (&output, output.line()) {
