@@ -9,6 +9,7 @@ mod command_line;
 mod disk_faults;
 mod durability;
 mod formats;
+mod journals;
 mod kills;
 mod limits;
 mod login;

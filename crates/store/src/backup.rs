@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use oxlair_world::{Settings, World};
 use rusqlite::Connection;
-use rusqlite::config::DbConfig;
+
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use tempfile::NamedTempFile;
 
@@ -113,30 +113,31 @@ pub fn restore(lock: &Lock, backup: &Path) -> Result<Option<PathBuf>, Error> {
     let database = folder.database();
     let copy = checked_copy(backup, &database)?;
     let had_world = folder.has_world();
-    let kept = had_world || format::log_of(&database).exists();
+    let kept = had_world || folder.logs().next().is_some();
     let kept = kept.then(|| set_aside(folder)).transpose()?;
     folder::publish(copy, &database)?;
     Ok(kept.filter(|_| had_world))
 }
 
-/// Copies the present world aside, and leaves no log that could be applied to its successor.
+/// Copies the present world aside, and leaves no log or journal that could be applied to its successor.
 fn set_aside(folder: &Folder) -> Result<PathBuf, Error> {
     let database = folder.database();
     let kept = folder.new_backup_path(Occasion::BeforeRestore)?;
     // Closing a sound database folds its log in. A damaged one takes its log along instead.
     if let Ok(connection) = format::open(&database, Access::Write) {
-        let _ = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+        let _ = format::trust(&connection, true);
     }
     // Not a hard link: if the restore then failed, serving would change both.
     if database.exists() {
-        fs::copy(&database, &kept).at(&kept)?;
-        fs::File::open(&kept)
-            .and_then(|it| it.sync_all())
-            .at(&kept)?;
+        let draft = folder::draft_beside(&kept)?;
+        fs::copy(&database, draft.path()).at(&kept)?;
+        folder::publish(draft, &kept)?;
     }
-    let log = format::log_of(&database);
-    if log.exists() {
-        fs::rename(&log, format::log_of(&kept)).at(&log)?;
+    let logs = format::logs_of(&database).into_iter();
+    for (log, new_name) in logs.zip(format::logs_of(&kept)) {
+        if log.exists() {
+            fs::rename(&log, new_name).at(&log)?;
+        }
     }
     // A reader may still have the log's index mapped, and the next world must not share it.
     let _ = fs::remove_file(database.with_extension("db-shm"));

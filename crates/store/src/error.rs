@@ -31,6 +31,12 @@ pub enum Error {
     Missing { missing: PathBuf, trace: PathBuf },
     #[error("{0} was moved, replaced or deleted while in use; put it back, or restart")]
     Displaced(PathBuf),
+    #[error("{0}: another program has it locked")]
+    Locked(PathBuf),
+    #[error(
+        "{0} is a link or has another name, and a crash could then part it from its log; put a file of its own there, or link the whole folder"
+    )]
+    Linked(PathBuf),
     #[error("{path}: {trouble}")]
     Disk {
         path: PathBuf,
@@ -102,11 +108,14 @@ fn explain(cause: rusqlite::Error, path: &Path) -> Error {
     let trouble = match codes {
         Some((ErrorCode::DatabaseCorrupt, _)) => return Error::damaged(path, cause),
         Some((ErrorCode::NotADatabase, _)) => return Error::NotAWorld(path.into()),
+        Some((_, ffi::SQLITE_READONLY_ROLLBACK)) => {
+            "a crash left it half written; `oxlair serve` or SQLite's shell mends that by opening it"
+        }
         Some((ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied, _)) => {
             return Error::read_only(path);
         }
         Some((ErrorCode::DiskFull, _)) => "the disk is full",
-        Some((ErrorCode::DatabaseBusy, _)) => "another program has it locked",
+        Some((ErrorCode::DatabaseBusy, _)) => return Error::Locked(path.into()),
         Some((_, ffi::SQLITE_IOERR_FSYNC | ffi::SQLITE_IOERR_DIR_FSYNC)) => {
             "the disk could not confirm a write, and may be full or failing"
         }

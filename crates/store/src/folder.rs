@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::ErrorKind;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -72,12 +72,18 @@ impl Folder {
         !file.is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }
 
+    /// Those of the database's logs that exist.
+    pub(crate) fn logs(&self) -> impl Iterator<Item = PathBuf> {
+        let logs = format::logs_of(&self.database());
+        logs.into_iter().filter(|log| log.exists())
+    }
+
     /// Refuses a folder whose world has gone missing. SQLite would apply the old world's log to a
     /// new one, and the new one's backups would in time replace the old one's.
     pub(crate) fn check_unused(&self) -> Result<(), Error> {
         let missing = self.database();
         let mut backups = fs::read_dir(self.backups()).into_iter().flatten().flatten();
-        let log = Some(format::log_of(&missing)).filter(|log| log.exists());
+        let log = self.logs().next();
         match log.or_else(|| backups.next().map(|backup| backup.path())) {
             Some(trace) => Err(Error::Missing { missing, trace }),
             None => Ok(()),
@@ -96,6 +102,12 @@ impl Folder {
     /// Makes the folder if need be, and becomes its only writer.
     pub fn lock(&self) -> Result<Lock, Error> {
         make_private_folder(&self.0)?;
+        // Another name would escape this lock too.
+        let is_linked =
+            |file: fs::Metadata| file.is_symlink() || file.is_file() && file.nlink() > 1;
+        if self.database().symlink_metadata().is_ok_and(is_linked) {
+            return Err(Error::Linked(self.database()));
+        }
         let path = self.0.join("lock");
         let file = File::create(&path).at(&path)?;
         match file.try_lock() {
@@ -113,6 +125,10 @@ impl Folder {
 pub(crate) fn make_private_folder(path: &Path) -> Result<(), Error> {
     if path.is_dir() {
         return Ok(());
+    }
+    // One level at a time, since a power cut could lose any that was not synced.
+    if parent(path) != path {
+        make_private_folder(parent(path))?;
     }
     let mut builder = DirBuilder::new();
     builder.recursive(true).mode(0o700).create(path).at(path)?;

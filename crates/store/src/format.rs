@@ -1,7 +1,7 @@
 //! The database's tables, its format version, and the checks made before trusting a file.
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -23,6 +23,9 @@ const STEPS: &[M<'static>] = &[
 ];
 
 const VERSION: u32 = STEPS.len() as u32;
+
+/// The log is cut back to this size after a burst, so that one huge change does not keep its space.
+const RESTING_LOG_BYTES: i64 = 16 << 20;
 
 /// Only recovery after a crash, or somebody's SQLite shell, makes a connection wait.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -83,9 +86,7 @@ fn connect(path: &Path, access: Access, query: &str) -> Result<Connection, Error
         };
     let name = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
     let connection = Connection::open_with_flags(format!("file:{name}{query}"), flags).at(path)?;
-    connection
-        .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
-        .at(path)?;
+    trust(&connection, false).at(path)?;
     connection.busy_timeout(PATIENCE).at(path)?;
     // SQLite settles for reading a file that it may not write.
     if matches!(access, Access::Write) && connection.is_readonly(MAIN_DB).at(path)? {
@@ -107,15 +108,53 @@ pub fn check_pages(connection: &Connection, path: &Path) -> Result<(), Error> {
     }
 }
 
-/// Where SQLite keeps the write-ahead log of a database.
-pub fn log_of(path: &Path) -> std::path::PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push("-wal");
-    name.into()
+/// Where SQLite keeps a database's write-ahead log, and then its rollback journal, which a world has
+/// only before it is first served. Either is part of the database, and would damage any other.
+pub fn logs_of(path: &Path) -> [PathBuf; 2] {
+    // SQLite follows a link before it names them.
+    let target = path.is_symlink().then(|| path.canonicalize().ok());
+    let target = target.flatten().unwrap_or_else(|| path.into());
+    ["-wal", "-journal"].map(|suffix| {
+        let mut name = target.clone().into_os_string();
+        name.push(suffix);
+        name.into()
+    })
 }
 
 pub fn has_log(path: &Path) -> bool {
-    log_of(path).metadata().is_ok_and(|log| log.len() > 0)
+    let is_filled = |log: &PathBuf| log.metadata().is_ok_and(|log| log.len() > 0);
+    logs_of(path).iter().any(is_filled)
+}
+
+/// Makes each commit durable by the time that it returns.
+pub fn write_ahead(connection: &Connection, path: &Path) -> Result<(), Error> {
+    // When it cannot change the mode, SQLite reports the old one and no error.
+    let mode: String = connection
+        .query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))
+        .at(path)?;
+    if mode != "wal" {
+        return Err(Error::Disk {
+            path: path.into(),
+            trouble: "SQLite cannot keep its log on this file system; use a local disk",
+        });
+    }
+    connection
+        .execute_batch(&format!(
+            "PRAGMA synchronous = FULL;
+             PRAGMA fullfsync = ON;
+             PRAGMA journal_size_limit = {RESTING_LOG_BYTES};"
+        ))
+        .at(path)
+}
+
+/// Syncs the log and copies it into the database, as far as readers and the disk allow.
+pub fn fold_log(connection: &Connection) {
+    let _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+}
+
+/// Whether closing may fold the log in, which would make a damaged file worse.
+pub fn trust(connection: &Connection, is_sound: bool) -> rusqlite::Result<bool> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !is_sound)
 }
 
 pub fn migrate(connection: &mut Connection, path: &Path) -> Result<(), Error> {
@@ -133,7 +172,7 @@ pub fn is_current(connection: &Connection, path: &Path) -> Result<bool, Error> {
 /// Writes the version again, which is the smallest real transaction.
 pub fn restamp(connection: &Connection) -> rusqlite::Result<()> {
     // Emptying the log lets it be reused without growing. If that fails, the write decides.
-    let _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+    fold_log(connection);
     connection.pragma_update(None, "user_version", VERSION)
 }
 
@@ -151,6 +190,12 @@ mod tests {
 
     use super::*;
     use crate::{Folder, Store};
+
+    #[test]
+    fn a_database_that_cannot_write_ahead_is_refused() {
+        let refusal = write_ahead(&Connection::open_in_memory().unwrap(), Path::new("memory"));
+        assert!(refusal.unwrap_err().to_string().contains("local disk"));
+    }
 
     #[test]
     fn an_older_world_is_upgraded_only_if_it_loads() {

@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 use oxlair_world::{Settings, World, Write};
 use rusqlite::Connection;
-use rusqlite::config::DbConfig;
 
 pub use backup::{Occasion, back_up, restore};
 pub use error::Error;
@@ -22,9 +21,6 @@ pub use folder::{Folder, Lock};
 
 use error::At;
 use format::Access;
-
-/// The log is cut back to this size after a burst, so that one huge change does not keep its space.
-const RESTING_LOG_BYTES: i64 = 16 << 20;
 
 /// The one writer of a world.
 pub struct Store {
@@ -84,22 +80,15 @@ impl Store {
 
     fn writing_to(connection: Connection, lock: Lock) -> Result<Self, Error> {
         let path = lock.folder().database();
-        connection
-            .execute_batch(&format!(
-                "PRAGMA journal_mode = WAL;
-                 PRAGMA synchronous = FULL;
-                 PRAGMA fullfsync = ON;
-                 PRAGMA journal_size_limit = {RESTING_LOG_BYTES};"
-            ))
-            .at(&path)?;
-        // The file has proved sound, so closing may now fold the log into it.
-        connection
-            .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
-            .at(&path)?;
+        format::write_ahead(&connection, &path)?;
+        format::trust(&connection, true).at(&path)?;
         connection.set_prepared_statement_cache_capacity(records::STATEMENTS);
         // The log appears with the first read after the change of mode.
         format::is_current(&connection, &path)?;
-        let files = [format::log_of(&path), path.clone()].map(|name| {
+        // A killed server may have written a commit without syncing it, and players are about to see it.
+        format::fold_log(&connection);
+        let [log, _] = format::logs_of(&path);
+        let files = [log, path.clone()].map(|name| {
             let identity = identity(&name);
             (name, identity)
         });
@@ -157,9 +146,7 @@ impl Store {
 
     /// Keeps closing from folding the log into a file that has proved damaged.
     pub fn leave_untouched(&self) {
-        let _ = self
-            .connection
-            .set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        let _ = format::trust(&self.connection, false);
     }
 
     /// The world as it stands on disk.
