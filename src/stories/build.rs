@@ -92,32 +92,11 @@ fn build(arguments: &Arguments, loaded: &mut Loaded) -> Result<ExitCode> {
     {
         story.put_sayings_in_pages();
     }
-    let graph = loaded.explore(
-        Purpose::Output,
-        arguments.limits.limits(),
-        arguments.allow.contains(&Allow::DeadLinks),
-    );
-    let (is_sound, outputs) = (loaded.report(deny_warnings), Outputs::new(&loaded.files));
-    let (true, Some(graph), Some(story)) = (is_sound, graph, loaded.story()) else {
+    let outputs = Outputs::new(&loaded.files);
+    let (Some(contents), Some(story)) =
+        (contents(arguments, loaded, deny_warnings)?, loaded.story())
+    else {
         return Ok(ExitCode::FAILURE);
-    };
-    if let Some(stop) = graph.stop() {
-        let blame = Growth::blame(&oxlair_story::growth(story, &graph)).unwrap_or_default();
-        bail!(
-            "this game has too many pages to write out: it passed the {option} limit. {}\n\
-             Serve it with `oxlair play --web`, which makes pages on demand, or make it remember less, or raise {option}.",
-            printable(&blame),
-            option = stop.option(),
-        );
-    }
-    for command in graph.untried() {
-        let warning = printable(&format!("the game is built without {command}"));
-        ensure!(!deny_warnings, warning);
-        eprintln!("warning: {warning}");
-    }
-    let contents = match arguments.minimize {
-        true => Contents::minimal(story, graph),
-        false => Contents::whole(story, graph),
     };
     let format = match arguments.to {
         FormatName::Html => Format::Html,
@@ -144,6 +123,47 @@ fn build(arguments: &Arguments, loaded: &mut Loaded) -> Result<ExitCode> {
             .and_then(|()| files.commit(&arguments.page.to_string())),
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Reports what is wrong with the game, and gives its rooms unless that stops the build.
+fn contents(
+    arguments: &Arguments,
+    loaded: &mut Loaded,
+    deny_warnings: bool,
+) -> Result<Option<Contents>> {
+    let limits = arguments.limits.limits();
+    if !arguments.minimize
+        && let Some(contents) = (loaded.story()).and_then(|story| Contents::listed(story, limits))
+    {
+        return Ok(loaded.report(deny_warnings).then_some(contents));
+    }
+    let graph = loaded.explore(
+        Purpose::Output,
+        limits,
+        arguments.allow.contains(&Allow::DeadLinks),
+    );
+    let (true, Some(graph), Some(story)) = (loaded.report(deny_warnings), graph, loaded.story())
+    else {
+        return Ok(None);
+    };
+    if let Some(stop) = graph.stop() {
+        let blame = Growth::blame(&oxlair_story::growth(story, &graph)).unwrap_or_default();
+        bail!(
+            "this game has too many pages to write out: it passed the {option} limit. {}\n\
+             Serve it with `oxlair play --web`, which makes pages on demand, or make it remember less, or raise {option}.",
+            printable(&blame),
+            option = stop.option(),
+        );
+    }
+    for command in graph.untried() {
+        let warning = printable(&format!("the game is built without {command}"));
+        ensure!(!deny_warnings, warning);
+        eprintln!("warning: {warning}");
+    }
+    Ok(Some(match arguments.minimize {
+        true => Contents::minimal(story, graph),
+        false => Contents::whole(story, graph),
+    }))
 }
 
 /// Decides which file each part of an output goes to.

@@ -8,7 +8,7 @@ use std::fs;
 
 use oxlair_diagnostic::{Diagnostic, Sources};
 use oxlair_publish::Format;
-use oxlair_story::{Contents, Purpose, Story};
+use oxlair_story::{Contents, Limits, Purpose, Story};
 
 use crate::playing::rooms_in;
 use crate::support::{ROOT, compile, explore, published};
@@ -49,7 +49,11 @@ pub fn outcome(source: &str) -> String {
             .extend(problems.into_iter().map(|problem| problem.diagnostic));
         if !compiled.diagnostics.iter().any(Diagnostic::is_error) {
             let contents = Contents::whole(dungeon, graph);
-            rooms = rooms_in(&published(dungeon, &contents, &Format::Json));
+            let json = published(dungeon, &contents, &Format::Json);
+            if let Some(listed) = Contents::listed(dungeon, Limits::default()) {
+                assert_eq!(published(dungeon, &listed, &Format::Json), json);
+            }
+            rooms = rooms_in(&json);
         }
     }
     let sources = compiled

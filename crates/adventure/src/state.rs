@@ -1,5 +1,6 @@
 //! A state as a row of small numbers: one for each part of the world that play has changed.
 
+use oxlair_story::{push_number, take_number};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
@@ -217,27 +218,4 @@ pub fn encode(values: &[u32], page: &mut Vec<u8>) {
         }
         push_number(page, value << 1);
     }
-}
-
-/// Seven bits to a byte, the lowest first.
-#[inline]
-pub fn push_number(page: &mut Vec<u8>, mut number: u32) {
-    while number >= 0x80 {
-        page.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    page.push(number as u8);
-}
-
-#[inline]
-pub fn take_number(page: &mut &[u8]) -> u32 {
-    let (mut number, mut shift) = (0, 0);
-    while let Some(&byte) = page.split_off_first() {
-        number |= u32::from(byte & 0x7F) << shift;
-        shift += 7;
-        if byte < 0x80 {
-            break;
-        }
-    }
-    number
 }

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 
 use indexmap::IndexSet;
 use oxlair_diagnostic::{Diagnostic, Sources};
-use oxlair_story::{About, Fact, Fault, FaultKind, Links, Role, Story, Text, Unreached};
+use oxlair_story::{
+    About, Fact, Fault, FaultKind, Links, Role, Story, Text, Unreached, push_number, take_number,
+};
 use oxlair_world::ObjectId;
 use oxlair_world::rehearsal::{Action, Rehearsal, Tempo};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -13,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::names::Names;
 use crate::origins::Origins;
 use crate::prose::{self, Choice, Group};
-use crate::state::{push_number, take_number};
+
 use crate::survey::{Detail, Saying, Surveyor};
 
 /// A name cannot be decoded, so one from before a restart is looked for among this many pages.
@@ -74,7 +76,10 @@ impl Adventure {
         for &offer in &self.surveyor.offers {
             for &site in &self.surveyor.outcome(offer).faults {
                 let kind = FaultKind::Error;
-                links.fault(Fault { site, kind });
+                links.fault(Fault {
+                    site: site.into(),
+                    kind,
+                });
             }
         }
         Role::Room
@@ -254,7 +259,7 @@ impl Story for Adventure {
         self.survey(Detail::Links, &mut Links::default());
         let surveyor = &mut self.surveyor;
         let mut offers = surveyor.offers.iter().copied();
-        let cause = offers.find(|&it| surveyor.outcome(it).faults.contains(&fault.site));
+        let cause = offers.find(|&it| surveyor.outcome(it).faults.contains(&(fault.site as u32)));
         let hint = match cause.map(|offer| &surveyor.attempt(offer).action) {
             Some(Action::Type(line)) => format!("it happens on typing `{line}`"),
             _ => "it happens when a timer runs".to_owned(),

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use oxlair_story::{push_number, take_number};
 use rustc_hash::FxBuildHasher;
 
 use crate::program::{Program, Room};
@@ -26,12 +27,7 @@ impl Page {
     /// most pages are short enough for the explorer's fast path.
     #[inline]
     pub fn encode(self, bytes: &mut Vec<u8>) {
-        let mut instance = self.instance.wrapping_add(1);
-        while instance >= 0x80 {
-            bytes.push(instance as u8 | 0x80);
-            instance >>= 7;
-        }
-        bytes.push(instance as u8);
+        push_number(bytes, self.instance.wrapping_add(1));
         if self.state == 0 {
             return;
         }
@@ -46,11 +42,8 @@ impl Page {
     }
 
     #[inline]
-    pub fn decode(bytes: &[u8]) -> Self {
-        let (instance, state) =
-            bytes.split_at(bytes.iter().take_while(|&&byte| byte >= 0x80).count() + 1);
-        let instance = (instance.iter().rev())
-            .fold(0_u32, |number, &byte| number << 7 | u32::from(byte & 0x7F));
+    pub fn decode(mut state: &[u8]) -> Self {
+        let instance = take_number(&mut state);
         Self {
             instance: instance.wrapping_sub(1),
             state: (state.iter().rev()).fold(0, |number, &byte| number << 8 | State::from(byte)),

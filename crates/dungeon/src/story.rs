@@ -220,13 +220,16 @@ impl Story for Dungeon {
         self.expansion.locate(diagnostic)
     }
 
-    fn listed(&mut self, pages: &mut Links) {
+    fn listed(&self, visit: &mut dyn FnMut(&[u8])) {
+        let mut bytes = Vec::new();
         let program = &self.game.program;
         let instances = self.game.listed_instances();
         let inventories =
             (program.states.declared_inventories()).map(|state| (INVENTORY, state.into()));
         for (instance, state) in instances.map(|instance| (instance, 0)).chain(inventories) {
-            pages.push_with(|bytes| Page { instance, state }.encode(bytes));
+            bytes.clear();
+            Page { instance, state }.encode(&mut bytes);
+            visit(&bytes);
         }
     }
 

@@ -44,7 +44,10 @@ impl Trouble {
                 FaultKind::DeadLink,
             ),
         };
-        Fault { site, kind }
+        Fault {
+            site: site.into(),
+            kind,
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use crate::column::Column;
 use crate::graph::NOWHERE;
 use crate::minimize::equivalent_pages;
-use crate::page_set::Pages;
-use crate::{Graph, Role, Story, Text};
+use crate::page_set::{BATCH, Key, Pages};
+use crate::{Graph, Limits, Links, Role, Story, Text};
 
 /// Room 0 is the start, and the rest follow in the story's own order.
 #[derive(Debug)]
@@ -22,6 +22,65 @@ impl Contents {
     pub fn whole(story: &dyn Story, graph: Graph) -> Self {
         let classes = (0..graph.visited()).collect();
         Self::of_classes(story, graph, classes)
+    }
+
+    /// What [`Contents::whole`] would give, without exploring. `None` unless the story lists all of
+    /// its pages, has no fault and keeps within `limits`, so that it does not matter who can reach what.
+    pub fn listed(story: &mut dyn Story, limits: Limits) -> Option<Self> {
+        let mut is_any_listed = false;
+        story.listed(&mut |_| is_any_listed = true);
+        let start = is_any_listed.then(|| story.start())?;
+        let (mut pages, mut room_of_rank) = (Pages::default(), Vec::new());
+        pages.push(Key::new(&start, start.len()), &start);
+        let start_rank = story.rank(&start);
+        story.listed(&mut |page| {
+            let rank = story.rank(page);
+            room_of_rank.resize(rank as usize, NOWHERE);
+            if rank == start_rank {
+                room_of_rank.push(0);
+            } else {
+                room_of_rank.push(pages.len() as u32);
+                pages.push(Key::new(page, page.len()), page);
+            }
+        });
+        let room_of = |rank: u32| {
+            room_of_rank
+                .get(rank as usize)
+                .copied()
+                .filter(|&room| room != NOWHERE)
+        };
+        room_of(start_rank).filter(|_| pages.len() <= limits.pages as usize)?;
+
+        let mut contents = Self {
+            roles: Vec::with_capacity(pages.len()),
+            link_starts: Vec::with_capacity(pages.len() + 1),
+            targets: Column::default(),
+            pages,
+        };
+        contents.link_starts.push(0);
+        let (mut links, mut ranks) = (Links::default(), Vec::new());
+        let rooms = contents.pages.len() as u32;
+        for room in 0..rooms {
+            links.clear();
+            contents
+                .roles
+                .push(story.links(&contents.pages.get(room), &mut links));
+            for target in links.targets() {
+                ranks.push(story.rank(target?));
+            }
+            let end = u32::try_from(contents.targets.len() + ranks.len()).ok()?;
+            contents.link_starts.push(end);
+            if !links.faults().is_empty() || contents.targets.memory() > limits.memory {
+                return None;
+            }
+            // Many at a time, so that the cache misses overlap.
+            if ranks.len() >= BATCH || room + 1 == rooms {
+                for rank in ranks.drain(..) {
+                    contents.targets.push(room_of(rank)?);
+                }
+            }
+        }
+        Some(contents)
     }
 
     /// Only the reachable pages, with one room for all that no player could tell apart.

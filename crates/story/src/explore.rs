@@ -135,19 +135,7 @@ impl Explorer<'_> {
             self.graph.unreached = self.story.unreached();
         }
 
-        self.links.clear();
-        self.story.listed(&mut self.links);
-        self.links.keys(&mut self.keys);
-        let mut pages = self.links.targets();
-        for keys in self.keys.chunks(BATCH) {
-            self.set.warm(keys);
-            for (&key, page) in keys.iter().zip(pages.by_ref()) {
-                if let Some(page) = page {
-                    self.set.number_by_key(key, page);
-                }
-            }
-        }
-        drop(pages);
+        self.story.listed(&mut |page| _ = self.set.number(page));
         self.visit_waiting(Stage::Unreachable)
     }
 

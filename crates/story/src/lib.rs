@@ -7,6 +7,7 @@ mod explore;
 mod graph;
 mod links;
 mod minimize;
+mod numbers;
 mod page_set;
 mod pauses;
 mod places;
@@ -19,6 +20,7 @@ pub use contents::Contents;
 pub use explore::{Limits, Purpose, Stop, explore};
 pub use graph::{Click, Graph};
 pub use links::{Fault, FaultKind, Links};
+pub use numbers::{push_number, take_number};
 pub use page_set::Upcoming;
 pub use places::{Passage, Place, Places};
 pub use proof::{Growth, Problem, Proof, Trap, Verdict, growth, problems};
@@ -67,8 +69,9 @@ pub trait Story {
     /// Words a fault that [`Story::links`] reported for this page.
     fn explain(&mut self, page: &[u8], fault: Fault) -> Diagnostic;
 
-    /// Adds the pages that exist whether or not a player can reach them.
-    fn listed(&mut self, _pages: &mut Links) {}
+    /// Visits the pages that exist whether or not a player can reach them, in order of rank. No
+    /// other page has the rank of one of these.
+    fn listed(&self, _visit: &mut dyn FnMut(&[u8])) {}
 
     /// Where the page comes in output. Ties keep the order in which players meet them.
     fn rank(&self, _page: &[u8]) -> u32 {

@@ -7,7 +7,7 @@ use crate::page_set::Key;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Fault {
     /// Equal on every page that has the same mistake.
-    pub site: u32,
+    pub site: u64,
     pub kind: FaultKind,
 }
 

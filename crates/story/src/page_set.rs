@@ -117,6 +117,17 @@ impl Pages {
         PageBytes::Spilled(&bytes[..u32::from_le_bytes(*length) as usize])
     }
 
+    #[inline]
+    pub fn push(&mut self, key: Key, page: &[u8]) {
+        if key.slot == SPILLED {
+            self.slots.push(SPILLED + self.spilled.len() as u64);
+            self.spilled.extend((page.len() as u32).to_le_bytes());
+            self.spilled.extend(page);
+        } else {
+            self.slots.push(key.slot);
+        }
+    }
+
     /// Only these pages, numbered in this order.
     pub fn select(self, numbers: &[u32]) -> Self {
         let slots = numbers.iter().map(|&number| self.slots[number as usize]);
@@ -212,15 +223,8 @@ impl PageSet {
     #[inline]
     pub fn number_by_key(&mut self, key: Key, page: &[u8]) -> u32 {
         self.search(key, page).unwrap_or_else(|place| {
-            let pages = &mut self.pages;
-            let number = pages.len() as u32;
-            if key.slot == SPILLED {
-                pages.slots.push(SPILLED + pages.spilled.len() as u64);
-                pages.spilled.extend((page.len() as u32).to_le_bytes());
-                pages.spilled.extend(page);
-            } else {
-                pages.slots.push(key.slot);
-            }
+            let number = self.pages.len() as u32;
+            self.pages.push(key, page);
             self.table[place] = self.home(key).1 | (number + 1);
             let tenths = if self.table.len() < LARGE_TABLE { 5 } else { 8 };
             if self.pages.len() * 10 > self.table.len() * tenths {
