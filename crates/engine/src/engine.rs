@@ -232,7 +232,7 @@ impl Engine {
 
     pub(crate) async fn until(&self, condition: impl Fn(&State) -> bool) {
         while !condition(&self.0.state.borrow()) {
-            self.0.dispatched.notified().await;
+            Box::pin(self.0.dispatched.notified()).await;
         }
     }
 

@@ -38,7 +38,9 @@ pub struct LineSplitter {
     line: Vec<u8>,
     too_long: bool,
     after_cr: bool,
-    ready: VecDeque<Input>,
+    /// The first whole line. Only a paste needs the memory for any behind it.
+    ready: Option<Input>,
+    behind: VecDeque<Input>,
 }
 
 impl LineSplitter {
@@ -75,11 +77,15 @@ impl LineSplitter {
 
     fn end_line(&mut self) {
         let line = std::mem::take(&mut self.line);
-        self.ready.push_back(if std::mem::take(&mut self.too_long) {
+        let input = if std::mem::take(&mut self.too_long) {
             Input::TooLong
         } else {
             Input::Line(encoding_rs::UTF_8.decode_with_bom_removal(&line).0.into())
-        });
+        };
+        match self.ready {
+            None => self.ready = Some(input),
+            Some(_) => self.behind.push_back(input),
+        }
     }
 
     pub fn erase_character(&mut self) {
@@ -100,16 +106,16 @@ impl LineSplitter {
     }
 
     pub fn has_line(&self) -> bool {
-        !self.ready.is_empty()
+        self.ready.is_some()
     }
 
     pub fn pop(&mut self) -> Option<Input> {
-        let input = self.ready.pop_front();
-        if input.is_none() {
+        let next = self.behind.pop_front();
+        if next.is_none() {
             // An idle connection should not keep the space that one paste needed.
-            self.ready.shrink_to(4);
+            self.behind.shrink_to_fit();
         }
-        input
+        std::mem::replace(&mut self.ready, next)
     }
 }
 

@@ -10,6 +10,7 @@ mod outbox;
 mod pace;
 mod passwords;
 mod play;
+mod prefetched;
 mod proofs;
 mod requests;
 mod saver;
@@ -24,12 +25,13 @@ pub use outbox::Output;
 pub use pace::{Allowance, Rate};
 pub use passwords::{PasswordSettings, Passwords};
 pub use play::{Conversation, DISCONNECTED};
+pub use prefetched::spawn_connection;
 pub use session::Session;
 pub use state::{Statistics, unix_ms};
 
 /// How many connections are served before their replies are written. Many more, and the replies
 /// have left the processor's cache by then.
-const ROUND: usize = 128;
+const ROUND: usize = 64;
 
 /// The runtime that an [`Engine`] needs. Its tasks all run on the calling thread.
 pub fn runtime() -> std::io::Result<tokio::runtime::LocalRuntime> {

@@ -75,7 +75,6 @@ pub struct Outbox {
     fresh: Stage,
     committing: Stage,
     released: Stage,
-    bytes: usize,
     pub player: Option<ObjectId>,
     /// Nothing more may be typed or added.
     pub closed: bool,
@@ -97,6 +96,7 @@ pub struct Watch {
 #[derive(Default)]
 struct Stage {
     outputs: Vec<Output>,
+    bytes: usize,
     commands: usize,
     closes: bool,
     /// Whether the engine has this outbox on its list for the stage.
@@ -111,6 +111,7 @@ impl Stage {
         } else {
             self.outputs.append(&mut later.outputs);
         }
+        self.bytes += later.bytes;
         self.commands += later.commands;
         self.closes |= later.closes;
     }
@@ -126,11 +127,11 @@ impl Outbox {
         if self.closed || self.abandoned {
             return;
         }
-        if self.writing && self.bytes > ABANDON_AT_BYTES {
+        if self.writing && self.bytes() > ABANDON_AT_BYTES {
             self.abandoned = true;
             return self.wake();
         }
-        self.bytes += output.weight();
+        self.fresh.bytes += output.weight();
         if self.fresh.outputs.capacity() == 0 {
             self.fresh.outputs.reserve(16);
         }
@@ -163,15 +164,14 @@ impl Outbox {
         let stage = &mut self.committing;
         let is_message = |output: &Output| matches!(output, Output::Message(_) | Output::View(_));
         self.watch = self.watch.take().map(|_| Watch::default());
-        let weight = |stage: &Stage| stage.outputs.iter().map(Output::weight).sum::<usize>();
-        self.bytes -= weight(stage);
+
         let first = stage.outputs.iter().position(is_message);
         stage.outputs.retain(|output| !is_message(output));
         if stage.commands > 0 {
             let place = first.unwrap_or(stage.outputs.len());
             stage.outputs.insert(place, apology(stage.commands));
         }
-        self.bytes += weight(stage);
+        stage.bytes = stage.outputs.iter().map(Output::weight).sum();
     }
 
     pub fn poll_released(&mut self, context: &Context<'_>) -> Poll<Option<Vec<Output>>> {
@@ -180,7 +180,7 @@ impl Outbox {
         if self.writing {
             let was_full = self.is_full();
             let outputs = std::mem::take(&mut self.released.outputs);
-            self.bytes -= outputs.iter().map(Output::weight).sum::<usize>();
+            self.released.bytes = 0;
             if was_full {
                 self.wake();
             }
@@ -194,11 +194,11 @@ impl Outbox {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.fresh.bytes + self.committing.bytes + self.released.bytes
     }
 
     pub fn is_full(&self) -> bool {
-        self.bytes > PAUSE_AT_BYTES
+        self.bytes() > PAUSE_AT_BYTES
     }
 
     pub fn nudge(&mut self) {

@@ -34,7 +34,7 @@ impl Turn {
         let Some(rate) = rate else { return };
         allowance.charge_work(rate, std::mem::take(&mut self.unpaid), Instant::now());
         while let Err(wait) = allowance.take(rate, Instant::now()) {
-            tokio::time::sleep(wait).await;
+            sleep(wait).await;
         }
     }
 
@@ -48,11 +48,16 @@ impl Turn {
             return;
         }
         if std::mem::take(&mut self.used) >= HEAVY_TURN {
-            tokio::time::sleep(REST).await;
+            sleep(REST).await;
         } else {
             tokio::task::yield_now().await;
         }
     }
+}
+
+/// Boxed, so that a rare wait does not enlarge every connection's task.
+fn sleep(time: Duration) -> impl Future<Output = ()> {
+    Box::pin(tokio::time::sleep(time))
 }
 
 /// `burst` at once, and after that one in each `interval`.

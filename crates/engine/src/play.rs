@@ -93,7 +93,7 @@ impl<'a, S: Source> Conversation<'a, S> {
 
     /// Answers from the world before login, and is charged for the time as a command would be.
     pub fn list(&mut self, look: impl FnOnce(&World) -> Vec<String>) {
-        let Session { engine, outbox } = self.session;
+        let Session { engine, outbox, .. } = self.session;
         engine.take_turn(&mut self.turn, |state| {
             for line in look(&state.world) {
                 state.push(outbox, Output::notice(Kind::Listing, &line));
@@ -148,13 +148,18 @@ impl<'a, S: Source> Conversation<'a, S> {
                 return Vec::new();
             }
         };
-        let Session { engine, outbox } = self.session;
+        let Session {
+            engine,
+            outbox,
+            footprint,
+        } = self.session;
         let (requests, hooks_wait) = engine.take_turn(&mut self.turn, |state| {
             state.count_command(outbox);
             let ((), requests) = state.run(|world| match is_click {
                 true => world.perform_click(player, &text),
                 false => world.perform(player, &text),
             });
+            footprint.set(state.footprint(player));
             (requests, is_due(state))
         });
         if hooks_wait {

@@ -1,11 +1,12 @@
 //! One client's place in the engine, whatever protocol it speaks.
 
+use std::cell::Cell;
 use std::future::poll_fn;
 use std::net::IpAddr;
 use std::pin::Pin;
 use std::task::Poll;
 
-use oxlair_world::{Kind, ObjectId, Refusal, World};
+use oxlair_world::{Footprint, Kind, ObjectId, Refusal, World};
 
 use crate::engine::Engine;
 use crate::outbox::{Output, SharedOutbox};
@@ -15,6 +16,7 @@ use crate::play::STOPPING;
 pub struct Session {
     pub(crate) engine: Engine,
     pub(crate) outbox: SharedOutbox,
+    pub(crate) footprint: Cell<Footprint>,
 }
 
 impl Session {
@@ -26,7 +28,11 @@ impl Session {
                 state.close(&outbox, Some(STOPPING));
             }
         });
-        Self { engine, outbox }
+        Self {
+            engine,
+            outbox,
+            footprint: Cell::default(),
+        }
     }
 
     pub fn engine(&self) -> &Engine {
@@ -51,15 +57,17 @@ impl Session {
     ) {
         let mut talk = Some(talk);
         poll_fn(|context| {
-            if self.outbox.borrow().abandoned {
-                tracing::info!("dropped a client that had stopped reading");
-                return Poll::Ready(());
-            }
+            // This arrives while the system is busy reading the socket.
+            self.footprint.get().prefetch();
             if let Some(talking) = &mut talk
                 && talking.as_mut().poll(context).is_ready()
             {
                 talk = None;
                 self.close(None);
+            }
+            if self.outbox.borrow().abandoned {
+                tracing::info!("dropped a client that had stopped reading");
+                return Poll::Ready(());
             }
             write.as_mut().poll(context)
         })

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
 use oxlair_store::Folder;
-use oxlair_world::{Event, Kind, ObjectId, Request, View, World};
+use oxlair_world::{Event, Footprint, Kind, ObjectId, Request, View, World};
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
@@ -148,6 +148,15 @@ impl State {
 
     pub fn outbox_of(&self, player: ObjectId) -> Option<SharedOutbox> {
         self.players.get(&player).cloned()
+    }
+
+    pub fn footprint(&self, player: ObjectId) -> Footprint {
+        let mut footprint = self.world.footprint(player);
+        if let Some(outbox) = self.players.get(&player) {
+            footprint.note(outbox);
+            footprint.note(&**outbox);
+        }
+        footprint
     }
 
     /// Gives the session to the player, who loses any other that they had.

@@ -1,13 +1,17 @@
 //! What every connection shares, and who may come in.
 
+use std::future::poll_fn;
 use std::net::IpAddr;
+use std::pin::Pin;
 use std::rc::Rc;
+use std::task::Poll;
 
 use oxlair_engine::{Engine, Session, unix_ms};
 use oxlair_world::{ObjectId, Refusal};
 use tokio::sync::Semaphore;
+use tokio::time::{error::Elapsed, timeout};
 
-use crate::config::Config;
+use crate::config::{Config, seconds};
 use crate::gate::{Gate, Pass};
 
 /// Files kept back from connections, so that a full house cannot stop a backup or a commit.
@@ -32,6 +36,19 @@ pub struct Host {
 }
 
 impl Host {
+    /// Gives up on a write that the client will not take. Nearly all finish at once, and need no timer.
+    pub async fn unless_stalled<T>(
+        &self,
+        mut write: impl Future<Output = T> + Unpin,
+    ) -> Result<T, Elapsed> {
+        if let Poll::Ready(done) =
+            poll_fn(|context| Poll::Ready(Pin::new(&mut write).poll(context))).await
+        {
+            return Ok(done);
+        }
+        Box::pin(timeout(seconds(self.config.network.stalled_seconds), write)).await
+    }
+
     pub(crate) fn new(engine: Engine, config: Config) -> Rc<Self> {
         let wanted = u64::from(config.network.max_connections.get());
         let files = rlimit::increase_nofile_limit(wanted + SPARE_FILES).unwrap_or(u64::MAX);

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
+use oxlair_engine::spawn_connection;
 use oxlair_world::Refusal;
 use proxy_header::io::ProxiedStream;
 use socket2::{SockRef, TcpKeepalive};
@@ -98,7 +99,7 @@ where
     S: AsyncRead + AsyncWrite + Unpin + 'static,
 {
     match (host.admit(address), tls) {
-        (Ok(pass), None) => drop(spawn_local(telnet::attend(host, stream, pass))),
+        (Ok(pass), None) => spawn_connection(telnet::attend(host, stream, pass)),
         (Ok(pass), Some(tls)) => drop(spawn_local(shake_hands(host, stream, pass, tls))),
         (Err(refusal), None) => drop(spawn_local(turn_away(stream, refusal))),
         // Saying why would cost the very handshake that the limit is there to save.
@@ -111,7 +112,7 @@ where
     S: AsyncRead + AsyncWrite + Unpin + 'static,
 {
     if let Some(stream) = tls.accept(stream, pass.address()).await {
-        spawn_local(telnet::attend(host, stream, pass));
+        spawn_connection(telnet::attend(host, stream, pass));
     }
 }
 

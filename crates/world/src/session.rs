@@ -7,7 +7,7 @@ use std::rc::Rc;
 use oxlair_lang::{ObjectId, Text};
 
 use crate::commands::{Typing, Undo};
-use crate::{Event, Kind, World};
+use crate::{Event, Footprint, Kind, World};
 
 const REMEMBERED_TALK: usize = 64;
 /// Enough to trace a line that has scrolled a screen or two.
@@ -91,6 +91,12 @@ impl Trail {
         }
         self.newer.text.push_str(line);
         self.newer.senders.push((source, line.len() as u32));
+    }
+
+    /// Notes where the next few lines will go.
+    pub fn note_next(&self, footprint: &mut Footprint) {
+        footprint.note_bytes(self.newer.text.as_bytes().as_ptr_range().end, 384);
+        footprint.note_bytes(self.newer.senders.as_ptr_range().end.cast(), 96);
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = (ObjectId, &str)> {

@@ -1,7 +1,9 @@
 //! The world as its shell sees it.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
-use oxlair_lang::{ClassId, Flag, Meter, ObjectId, clean};
+use oxlair_lang::{ClassId, Flag, Meter, ObjectId, Text, clean};
 
 use crate::background::Background;
 use crate::commands::Costs;
@@ -30,6 +32,7 @@ pub struct World {
     /// Only in a rehearsal.
     pub(crate) watch: Option<Box<Watch>>,
     pub(crate) costs: Costs,
+    pub(crate) last_name: Rc<Text>,
 }
 
 impl World {
@@ -86,6 +89,7 @@ impl World {
             saving: Saving::default(),
             watch: None,
             costs: Costs::default(),
+            last_name: Rc::default(),
         }
     }
 

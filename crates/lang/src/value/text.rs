@@ -69,6 +69,16 @@ impl Text {
         String::with_capacity(bytes).into()
     }
 
+    /// A copy of `plain`, in the memory of `spare` if nothing else still holds that.
+    #[inline]
+    pub fn refill(spare: &mut Rc<Self>, plain: &str) -> Rc<Self> {
+        match Rc::get_mut(spare).filter(|text| text.is_plain()) {
+            Some(text) => plain.clone_into(&mut text.characters),
+            None => *spare = Rc::new(plain.into()),
+        }
+        spare.clone()
+    }
+
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.characters

@@ -19,10 +19,9 @@ use std::time::Duration;
 
 use oxlair_engine::{Errands, Input, LineSplitter, Output, Session, Source};
 use oxlair_world::{Kind, Preferences};
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::timeout;
 
-use crate::config::seconds;
 use crate::gate::Pass;
 use crate::host::Host;
 use crate::listen::LINGER;
@@ -47,8 +46,8 @@ const MAX_UNSENT_REPLY_BYTES: usize = 64 << 10;
 /// How long a silence is before the compressor's memory is given back.
 const COMPRESSOR_REST: Duration = Duration::from_secs(10);
 
-pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite, pass: Pass) {
-    let (mut reading, writing) = tokio::io::split(stream);
+pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite + Unpin, pass: Pass) {
+    let stream = RefCell::new(stream);
     let session = host.engine.open_session();
     let options = RefCell::new(Options::default());
     if host.config.telnet.negotiate {
@@ -61,7 +60,7 @@ pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite, pass: P
     };
     let reader = Reader {
         link,
-        stream: &mut reading,
+        stream: &stream,
         parser: Parser::default(),
         lines: LineSplitter::default(),
         errands: Errands::new(&session),
@@ -70,14 +69,14 @@ pub async fn attend(host: Rc<Host>, stream: impl AsyncRead + AsyncWrite, pass: P
         let talk = pin!(host.converse(&session, reader, pass.address()));
         let write = pin!(async {
             // However a write fails, the connection is over.
-            let _ = Writer::new(link).run(writing).await;
+            let _ = Writer::new(link).run(&stream).await;
         });
         session.attend(talk, write).await;
     }
     drop(session);
     let _ = Box::pin(timeout(
         LINGER,
-        tokio::io::copy(&mut reading, &mut tokio::io::sink()),
+        tokio::io::copy(&mut stream.into_inner(), &mut tokio::io::sink()),
     ))
     .await;
 }
@@ -92,7 +91,7 @@ struct Link<'a> {
 
 struct Reader<'a, R> {
     link: Link<'a>,
-    stream: R,
+    stream: &'a RefCell<R>,
     parser: Parser,
     lines: LineSplitter,
     errands: Errands<'a>,
@@ -120,7 +119,7 @@ impl<R: AsyncRead + Unpin> Reader<'_, R> {
     fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<Option<bool>> {
         let mut space = [MaybeUninit::uninit(); READ_BYTES];
         let mut buffer = ReadBuf::uninit(&mut space);
-        let read = ready!(Pin::new(&mut self.stream).poll_read(context, &mut buffer));
+        let read = ready!(Pin::new(&mut *self.stream.borrow_mut()).poll_read(context, &mut buffer));
         if read.is_err() || buffer.filled().is_empty() {
             return Poll::Ready(None);
         }
@@ -163,8 +162,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    async fn run(mut self, mut stream: impl AsyncWrite + Unpin) -> io::Result<()> {
-        let patience = seconds(self.link.host.config.network.stalled_seconds);
+    async fn run(mut self, stream: &RefCell<impl AsyncWrite + Unpin>) -> io::Result<()> {
+        let host = self.link.host;
         loop {
             let outputs = self.next_outputs().await;
             let is_last = outputs.is_none();
@@ -172,22 +171,31 @@ impl<'a> Writer<'a> {
             let bytes = self.compress(plain, is_last);
             let mut unsent = &bytes[..];
             while !unsent.is_empty() {
-                match timeout(patience, stream.write(unsent)).await?? {
+                match host
+                    .unless_stalled(poll_fn(|context| {
+                        Pin::new(&mut *stream.borrow_mut()).poll_write(context, unsent)
+                    }))
+                    .await??
+                {
                     0 => return Err(io::ErrorKind::WriteZero.into()),
                     sent => unsent = &unsent[sent..],
                 }
             }
+            let finish = poll_fn(|context| match is_last {
+                true => Pin::new(&mut *stream.borrow_mut()).poll_shutdown(context),
+                false => Pin::new(&mut *stream.borrow_mut()).poll_flush(context),
+            });
+            host.unless_stalled(finish).await??;
             if is_last {
-                return timeout(patience, stream.shutdown()).await?;
+                return Ok(());
             }
-            timeout(patience, stream.flush()).await??;
         }
     }
 
     async fn next_outputs(&mut self) -> Option<Vec<Output>> {
         let session = self.link.session;
         if let Some(compressor) = self.compressor.as_mut().filter(|it| it.is_awake()) {
-            match timeout(COMPRESSOR_REST, session.outputs()).await {
+            match Box::pin(timeout(COMPRESSOR_REST, session.outputs())).await {
                 Ok(outputs) => return outputs,
                 Err(_) => compressor.rest(),
             }

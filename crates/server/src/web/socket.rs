@@ -11,17 +11,16 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
-use oxlair_engine::{Conversation, Errands, Input, Output, Session, Source};
+use oxlair_engine::{Conversation, Errands, Input, Output, Session, Source, spawn_connection};
 use oxlair_world::{MAX_LINE_BYTES, Refusal};
 use send_wrapper::SendWrapper;
-use tokio::task::spawn_local;
+
 use tokio::time::timeout;
 
 use super::Caller;
 use super::cookie::Cookie;
 use super::origin::OwnPage;
 use super::protocol::{Event, Incoming, Question};
-use crate::config::seconds;
 use crate::gate::Pass;
 use crate::host::Host;
 use crate::listen::LINGER;
@@ -66,7 +65,7 @@ pub async fn open(
         .max_message_size(MAX_INCOMING_BYTES)
         .on_upgrade(async move |socket| {
             let (sink, stream) = socket.split();
-            spawn_local(attend(host.take(), pass.take(), claim, sink, stream));
+            spawn_connection(attend(host.take(), pass.take(), claim, sink, stream));
         })
 }
 
@@ -154,20 +153,19 @@ impl<'a> Link<'a> {
 
     /// None if the client could not be written to.
     async fn write(&self, sink: &mut Sink) -> Option<()> {
-        let patience = seconds(self.host.config.network.stalled_seconds);
         loop {
             match timeout(KEEPALIVE, self.session.outputs()).await {
                 Ok(Some(outputs)) => {
                     let mut outputs = outputs.into_iter();
                     while let Some(frame) = next_frame(&mut outputs) {
                         let feed = sink.feed(Message::text(frame));
-                        timeout(patience, feed).await.ok()?.ok()?;
+                        self.host.unless_stalled(feed).await.ok()?.ok()?;
                     }
                 }
                 Ok(None) => return Some(()),
                 Err(_) => sink.feed(Message::Ping(Default::default())).await.ok()?,
             }
-            timeout(patience, sink.flush()).await.ok()?.ok()?;
+            self.host.unless_stalled(sink.flush()).await.ok()?.ok()?;
         }
     }
 }

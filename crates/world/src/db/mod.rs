@@ -173,12 +173,18 @@ impl Database {
     #[inline]
     pub fn flag(&self, object: ObjectId, flag: Flag) -> bool {
         self.find_object(object)
-            .is_some_and(|object| match object.flags.get(flag) {
-                Some(on) => on,
-                None => !flag.is_privilege() && self.class_flags(object.class).is_on(flag),
-            })
+            .is_some_and(|object| self.has_flag(object, flag))
     }
 
+    #[inline]
+    pub fn has_flag(&self, object: &Object, flag: Flag) -> bool {
+        match object.flags.get(flag) {
+            Some(on) => on,
+            None => !flag.is_privilege() && self.class_flags(object.class).is_on(flag),
+        }
+    }
+
+    #[inline]
     pub fn class_flags(&self, class: ClassId) -> Flags {
         self.classes[class.0].flags
     }

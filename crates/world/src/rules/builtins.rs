@@ -1,5 +1,7 @@
 //! The built-ins that need a world.
 
+use std::rc::Rc;
+
 use oxlair_lang::builtins::Table;
 use oxlair_lang::{
     ClassId, Flag, Holder, Member, ObjectId, Outcome, Stop, StopKind, Value, builtins, fault,
@@ -83,10 +85,12 @@ fn contents(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let (db, place) = (&world.db, arguments[0].object()?);
     db.slot(place)?;
     world.meter.charge(2 * db.contents(place).len())?;
-    Ok(match arguments.get(1).is_some_and(Value::is_true) {
-        true => db.contents(place).collect(),
-        false => db.visible_contents(place).collect(),
-    })
+    let mut things = Vec::with_capacity(db.contents(place).len());
+    match arguments.get(1).is_some_and(Value::is_true) {
+        true => things.extend(db.contents(place).map(Value::Object)),
+        false => things.extend(db.visible_contents(place).map(Value::Object)),
+    }
+    Ok(Value::List(Rc::new(things.into())))
 }
 
 fn things_in(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {

@@ -1,7 +1,9 @@
 //! Reading and setting properties and pseudo-properties.
 
 use oxlair_diagnostic::nearest;
-use oxlair_lang::{Attribute, Edit, Flag, Holder, Member, Note, ObjectId, Outcome, Value, fault};
+use oxlair_lang::{
+    Attribute, Edit, Flag, Holder, Member, Note, ObjectId, Outcome, Text, Value, fault,
+};
 
 use crate::World;
 use crate::db::{Change, PropertyId};
@@ -42,6 +44,11 @@ impl World {
         member: &Member,
         into: &mut Value,
     ) -> Outcome<()> {
+        if let Some(Attribute::Flag(flag)) = member.attribute {
+            let is_on = self.db.has_flag(&self.db.slot(object)?.object, flag);
+            into.assign(&is_on.into());
+            return Ok(());
+        }
         let slot = self.db.slot(object)?;
         match self.db.recall(object, slot, member) {
             Some(note) if !note.is_private => into.assign(self.db.noted_value(&slot.object, note)),
@@ -86,7 +93,8 @@ impl World {
             Attribute::Lookverb => self.db.lookverb(Holder::Object(object)),
         };
         self.meter.owe(4);
-        Ok(text.into())
+        // A name is usually joined into a line and dropped, and its memory then serves the next.
+        Ok(Value::String(Text::refill(&mut self.last_name, text)))
     }
 
     #[inline(always)]
