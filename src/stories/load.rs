@@ -1,5 +1,6 @@
 //! Reading a story's files, exploring it, and telling the author what is wrong with it.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -32,10 +33,16 @@ fn read_text(path: &Path) -> Result<String> {
 
 pub fn read_text_up_to(path: &Path, limit: u64) -> Result<String> {
     let file = fs::File::open(path)?;
-    let mut bytes = Vec::new();
+    let (mut bytes, length) = (Vec::new(), file.metadata()?.len());
+    if length <= limit {
+        // One more, for a last newline or for finding the end.
+        bytes
+            .try_reserve_exact(length as usize + 1)
+            .context("there is not enough memory to hold it")?;
+    }
     // A pipe's length shows only in the reading.
-    let is_too_long = file.metadata()?.len() > limit
-        || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit;
+    let is_too_long =
+        length > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit;
     match limit >> 30 {
         0 => ensure!(!is_too_long, "it is over the limit of {} MiB", limit >> 20),
         gib => ensure!(!is_too_long, "it is over the limit of {gib} GiB"),
@@ -48,7 +55,10 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<String> {
             encoding.name()
         );
     }
-    Ok(text.into_owned())
+    Ok(match text {
+        Cow::Borrowed(all) if all.len() == bytes.len() => String::from_utf8(bytes)?,
+        text => text.into_owned(),
+    })
 }
 
 pub fn has_extension(file: &Path, wanted: &str) -> bool {
@@ -84,7 +94,7 @@ pub fn load(file: &Path) -> Result<Loaded> {
     let name = file.display().to_string();
     let compiled = oxlair_dungeon::compile(
         &name,
-        &text,
+        text,
         &printable(&title),
         &mut include,
         &mut |done, total| progress.show(done, total),

@@ -3,7 +3,6 @@
 mod cases;
 mod commands;
 mod documentation;
-mod folding;
 mod formats;
 mod in_a_browser;
 mod limits;
@@ -13,4 +12,5 @@ mod playing;
 mod proofs;
 mod random_game;
 mod served;
+mod shapes;
 mod support;

@@ -1,12 +1,15 @@
 //! States and rooms in the author's words, for messages. A derived state's number never shows.
 
-use oxlair_diagnostic::Diagnostic;
+use std::borrow::Cow;
+
+use oxlair_diagnostic::{Diagnostic, Span};
 use oxlair_story::Fact;
 
 use crate::directory::INVENTORY_PREFIX;
 use crate::evaluate::{Outcome, Scope};
-use crate::program::{Link, Part, Phrase, Room, Value, Values};
-use crate::scan::At;
+use crate::macros::in_occurrence;
+use crate::program::{Form, Link, Part, Phrase, UNSHARED, Value, Values};
+use crate::scan::{At, EXPANDED};
 use crate::states::{State, States};
 
 impl States {
@@ -87,6 +90,37 @@ fn or_hint(diagnostic: Diagnostic, hint: impl Into<String>) -> Diagnostic {
 }
 
 impl Scope<'_> {
+    fn occurrence(&self) -> u32 {
+        self.room.map_or(UNSHARED, |room| room.occurrence)
+    }
+
+    /// A place in this room, and not in the others of its shape.
+    pub fn span(&self, at: At) -> Span {
+        in_occurrence(at, self.occurrence())
+    }
+
+    /// Puts a diagnostic in this room, wherever it does not say which.
+    pub fn claim(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let notes = diagnostic.notes.iter_mut().map(|(span, _)| span);
+        for span in notes
+            .chain([&mut diagnostic.span])
+            .filter(|span| span.file == EXPANDED)
+        {
+            *span = self.span(At {
+                start: span.start,
+                end: span.end,
+            });
+        }
+        diagnostic
+    }
+
+    pub fn trace(&self, at: At) -> Span {
+        self.expansion.trace(self.span(at)).0
+    }
+
+    pub fn written(&self, at: At) -> Cow<'_, str> {
+        self.expansion.written(at, self.occurrence())
+    }
     /// Like [`Scope::write`], but with a derived state as the source spells it.
     pub fn write_for_author(&self, phrase: Phrase, out: &mut String) -> Outcome<()> {
         for part in self.program.parts_of(phrase) {
@@ -95,7 +129,7 @@ impl Scope<'_> {
                     if (is_state && !self.program.states.has_named_states())
                         || matches!(self.value(value), Ok(Value::Derived(_))) =>
                 {
-                    out.push_str(&self.text[self.place_of(value)]);
+                    out.push_str(&self.written(self.place_of(value)));
                 }
                 _ => self.write_part(part, out)?,
             }
@@ -120,16 +154,16 @@ impl Scope<'_> {
     }
 
     /// The room's variables that do not follow from others, each with its value.
-    pub fn bindings(&self, room: &Room) -> impl Iterator<Item = (Fact, Option<State>)> {
-        room.lists.clone().filter_map(|id| {
+    pub fn bindings(&self, form: &Form) -> impl Iterator<Item = (Fact, Option<State>)> {
+        form.lists.clone().filter_map(|id| {
             let list = &self.program.lists[id as usize];
             let value = self
                 .variable(id)
                 .ok()
-                .filter(|_| !matches!(list.values, Values::Each(_) | Values::Arguments(_)))?;
+                .filter(|_| !matches!(list.values, Values::Each(_)))?;
             let state = self.as_state(value).filter(|_| list.holds_states);
             let value = state.map_or_else(
-                || self.shown(value),
+                || self.shown(value).into_owned(),
                 |state| self.program.states.describe(state),
             );
             Some((
@@ -143,12 +177,12 @@ impl Scope<'_> {
     }
 
     /// Such as "`Cellar-1`, where X = %Wet".
-    pub fn describe_instance(&self, room: &Room) -> String {
+    pub fn describe_instance(&self, form: &Form) -> String {
         let mut name = String::new();
-        if room.is_open || self.write_for_author(room.name, &mut name).is_err() {
-            name = self.place(room.name);
+        if form.is_open || self.write_for_author(form.name, &mut name).is_err() {
+            name = self.place(form.name);
         }
-        let bindings: Vec<String> = (self.bindings(room))
+        let bindings: Vec<String> = (self.bindings(form))
             .map(|(fact, _)| format!("{} is {}", fact.name, fact.value))
             .collect();
         match bindings.is_empty() {
@@ -172,20 +206,16 @@ impl Scope<'_> {
         let place = self.place(link.target);
         let count = self.directory.instances().min(*budget as u32);
         *budget -= count as usize;
-        let instances = (0..count)
-            .filter_map(|instance| Some((instance, self.directory.room(self.program, instance)?)));
-        let place_of = |instance: u32, room: &Room| {
-            Scope {
-                row: instance - room.first_instance,
-                ..*self
-            }
-            .place(room.name)
-        };
-        let is_same_room = |&(instance, room): &(u32, &Room)| {
-            self.text[room.name_at] == self.text[link.at] || place_of(instance, room) == place
+        let instances = (0..count).filter_map(|instance| {
+            let other = self.in_instance(instance);
+            Some((instance, other, other.form()?))
+        });
+        let target = self.written(link.at);
+        let is_same_room = |(_, other, form): &(u32, Scope, &Form)| {
+            other.written(form.name_at) == target || other.place(form.name) == place
         };
         if place != name
-            && let Some((_, room)) = instances.clone().find(is_same_room)
+            && let Some((_, other, form)) = instances.clone().find(is_same_room)
         {
             let last_state = self
                 .program
@@ -201,14 +231,14 @@ impl Scope<'_> {
                 self.program.states.describe(state)
             });
             return error
-                .note(room.name_at.span(), format!("this room does not exist in {state}"))
+                .note(other.span(form.name_at), format!("this room does not exist in {state}"))
                 .hint("add the state to that room's list, or write `X=?` to have it in every state that reaches it");
         }
         let written_state = name
             .strip_prefix(&place)
             .filter(|rest| !rest.is_empty())
             .unwrap_or("-X");
-        let names = instances.map(|(instance, room)| match room.is_open {
+        let names = instances.map(|(instance, _, form)| match form.is_open {
             true => {
                 self.directory
                     .name(instance)

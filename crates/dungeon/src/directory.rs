@@ -7,7 +7,9 @@ use hashbrown::hash_table::Entry;
 use oxlair_story::{push_number, take_number};
 use rustc_hash::FxBuildHasher;
 
-use crate::program::{Program, Room};
+use crate::limits::MAX_INSTANCES;
+use crate::program::{Form, Program, Room};
+use crate::scan::reserve_times;
 use crate::states::State;
 use crate::strings::Strings;
 
@@ -54,18 +56,13 @@ impl Page {
 #[derive(Default)]
 pub struct Directory {
     /// An open instance's name is kept up to its last hyphen, where its state follows.
-    names: String,
-    instances: Vec<Instance>,
+    names: Strings,
+    /// The room of each instance.
+    rooms: Vec<u32>,
     closed: HashTable<u32>,
     open: HashTable<u32>,
     /// Unknown until every room has been read.
     pub start: Option<Page>,
-}
-
-struct Instance {
-    name_start: u32,
-    name_end: u32,
-    room: u32,
 }
 
 fn hash(name: &[u8]) -> u64 {
@@ -81,88 +78,101 @@ fn split_state(name: &str) -> Option<(&str, State)> {
 
 impl Directory {
     pub fn instances(&self) -> u32 {
-        self.instances.len() as u32
+        self.rooms.len() as u32
     }
 
     pub fn name_bytes(&self) -> usize {
-        self.names.len()
+        self.names.bytes()
     }
 
-    pub fn reserve(&mut self, more: usize) {
-        let (names, instances) = (self.names.as_bytes(), &self.instances);
-        self.closed
-            .reserve(more, |&other| hash(instances[other as usize].name(names)));
-        self.instances.reserve(more);
+    pub fn reserve_times(&mut self, times: usize) {
+        // One room with a long list says nothing about the others.
+        if self.rooms.len() * times <= MAX_INSTANCES {
+            reserve_times(&mut self.rooms, times);
+            self.names.reserve_times(times);
+        }
     }
 
-    /// Adds the next instance, and gives the earlier one that has the same name, if there is one.
-    pub fn add(&mut self, room: u32, name: &str, is_open: bool) -> Option<u32> {
-        let number = self.instances();
-        let name_start = self.names.len() as u32;
-        self.names.push_str(name);
-        self.instances.push(Instance {
-            name_start,
-            name_end: self.names.len() as u32,
-            room,
-        });
-        let name_of =
-            |&instance: &u32| self.instances[instance as usize].name(self.names.as_bytes());
-        let table = if is_open {
-            &mut self.open
-        } else {
-            &mut self.closed
-        };
-        let name = name.as_bytes();
-        match table.entry(
-            hash(name),
-            |other| name_of(other) == name,
-            |other| hash(name_of(other)),
-        ) {
-            Entry::Occupied(earlier) => Some(*earlier.get()),
-            Entry::Vacant(free) => {
-                free.insert(number);
-                None
+    /// Adds the next instance, which cannot be found by name until [`Directory::index`].
+    #[inline]
+    pub fn add(&mut self, room: u32, name: &str) {
+        self.names.push(name);
+        self.rooms.push(room);
+    }
+
+    /// Tells `clash` of each instance whose name is taken, and what has it.
+    pub fn index(&mut self, program: &Program, mut clash: impl FnMut(u32, u32)) {
+        let is_open = |room: &Room| program.forms[room.form as usize].is_open;
+        let open = program.rooms.iter().filter(|room| is_open(room));
+        let open: usize = open.map(|room| room.rows as usize).sum();
+        self.open = HashTable::with_capacity(open);
+        self.closed = HashTable::with_capacity(self.rooms.len() - open);
+        let name_of = |&instance: &u32| self.names.get_bytes(instance as usize);
+        for room in &program.rooms {
+            let table = if is_open(room) {
+                &mut self.open
+            } else {
+                &mut self.closed
+            };
+            for instance in room.instances() {
+                let name = name_of(&instance);
+                match table.entry(
+                    hash(name),
+                    |other| name_of(other) == name,
+                    |other| hash(name_of(other)),
+                ) {
+                    Entry::Occupied(earlier) => clash(instance, *earlier.get()),
+                    Entry::Vacant(free) => _ = free.insert(instance),
+                }
+            }
+        }
+        for room in &program.rooms {
+            for instance in room.instances() {
+                let name = self.name(instance);
+                let generated = match is_open(room) {
+                    true => (name == INVENTORY_PREFIX).then_some(INVENTORY),
+                    false => self.find_generated(program, name).map(|page| page.instance),
+                };
+                generated
+                    .into_iter()
+                    .for_each(|other| clash(instance, other));
             }
         }
     }
 
     #[inline]
     pub fn name(&self, instance: u32) -> &str {
-        match self.instances.get(instance as usize) {
-            Some(instance) => &self.names[instance.name_start as usize..instance.name_end as usize],
-            None => INVENTORY_PREFIX,
+        match instance {
+            INVENTORY => INVENTORY_PREFIX,
+            _ => self.names.get(instance as usize),
         }
     }
 
     /// `None` for the inventory.
     #[inline]
     pub fn room<'a>(&self, program: &'a Program, instance: u32) -> Option<&'a Room> {
-        Some(&program.rooms[self.room_number(instance)?])
+        Some(&program.rooms[*self.rooms.get(instance as usize)? as usize])
     }
 
     #[inline]
-    pub fn room_number(&self, instance: u32) -> Option<usize> {
-        Some(self.instances.get(instance as usize)?.room as usize)
+    pub fn form<'a>(&self, program: &'a Program, instance: u32) -> Option<&'a Form> {
+        Some(&program.forms[self.room(program, instance)?.form as usize])
     }
 
     pub fn write_name(&self, program: &Program, page: Page, name: &mut String) {
         name.push_str(self.name(page.instance));
-        if self
-            .room(program, page.instance)
-            .is_none_or(|room| room.is_open)
-        {
+        if (self.form(program, page.instance)).is_none_or(|form| form.is_open) {
             name.push_str(itoa::Buffer::new().format(page.state));
         }
     }
 
     #[inline]
     fn look_up(&self, table: &HashTable<u32>, name: &str) -> Option<u32> {
-        let (names, name) = (self.names.as_bytes(), name.as_bytes());
-        table
-            .find(hash(name), |&other| {
-                self.instances[other as usize].name(names) == name
-            })
-            .copied()
+        let name = name.as_bytes();
+        (table.find(hash(name), |&other| {
+            self.names.get_bytes(other as usize) == name
+        }))
+        .copied()
     }
 
     /// The open instance, or the inventory, whose names are `prefix` and then a state.
@@ -208,7 +218,7 @@ impl Directory {
         let hashes = Vec::from_iter(names.iter().map(|name| hash(name.as_bytes())));
         let likely =
             Vec::from_iter((hashes.iter()).map(|&hash| self.closed.find(hash, |_| true).copied()));
-        let name_of = |instance: u32| self.instances[instance as usize].name(self.names.as_bytes());
+        let name_of = |instance: u32| self.names.get_bytes(instance as usize);
         let first_bytes = likely
             .iter()
             .filter_map(|&instance| name_of(instance?).first());
@@ -258,12 +268,5 @@ impl Directory {
                 state: 0,
             },
         })
-    }
-}
-
-impl Instance {
-    #[inline]
-    fn name<'a>(&self, names: &'a [u8]) -> &'a [u8] {
-        &names[self.name_start as usize..self.name_end as usize]
     }
 }

@@ -3,6 +3,7 @@
 //! Proofs spend their time here. Numbers and states each have an evaluator of their own, which
 //! passes results in registers, and only words and lists go through the general [`Value`].
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use oxlair_diagnostic::Diagnostic;
@@ -10,8 +11,10 @@ use oxlair_story::grouped;
 
 use crate::directory::{Directory, Page};
 use crate::limits::MAX_INSTANCES;
+use crate::macros::{Expansion, Fillings};
 use crate::program::{
-    Expr, ExprId, Item, ListId, Named, Operator, Part, Phrase, Program, SetId, Step, Value, Values,
+    Expr, ExprId, Form, Item, ListId, Named, Operator, Part, Phrase, Program, Room, SetId, Step,
+    UNSHARED, Value, Values,
 };
 use crate::scan::At;
 use crate::states::{State, TagId, Variable};
@@ -25,6 +28,10 @@ pub struct Scope<'a> {
     pub text: &'a str,
     pub program: &'a Program,
     pub directory: &'a Directory,
+    pub expansion: &'a Expansion,
+    /// `None` for the inventory, and for what is the same everywhere.
+    pub room: Option<&'a Room>,
+    pub fillings: Fillings<'a>,
     pub row: u32,
     pub state: State,
 }
@@ -43,7 +50,43 @@ pub fn fail<T>(diagnostic: Diagnostic) -> Outcome<T> {
     Err(Some(Box::new(diagnostic)))
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// Outside any room.
+    #[inline]
+    pub fn new(expansion: &'a Expansion, program: &'a Program, directory: &'a Directory) -> Self {
+        Self {
+            text: &expansion.text,
+            program,
+            directory,
+            expansion,
+            room: None,
+            fillings: Fillings::default(),
+            row: 0,
+            state: 0,
+        }
+    }
+
+    #[inline]
+    pub fn in_room(self, room: Option<&'a Room>, instance: u32) -> Self {
+        Self {
+            room,
+            fillings: self
+                .expansion
+                .fillings(room.map_or(UNSHARED, |room| room.occurrence)),
+            row: room.map_or(0, |room| instance - room.first_instance),
+            ..self
+        }
+    }
+
+    #[inline]
+    pub fn in_instance(self, instance: u32) -> Self {
+        self.in_room(self.directory.room(self.program, instance), instance)
+    }
+
+    #[inline]
+    pub fn form(&self) -> Option<&'a Form> {
+        Some(&self.program.forms[self.room?.form as usize])
+    }
     /// Visits the steps in the live branches. A condition that fails skips its whole conditional.
     #[inline]
     pub fn run(&self, steps: Range<u32>, mut visit: impl FnMut(Event)) {
@@ -104,6 +147,13 @@ impl Scope<'_> {
                 }
                 _ => {}
             },
+            Expr::Filling {
+                index,
+                is_number: true,
+            } => {
+                let digits = self.fillings.get(index as usize).bytes();
+                return Ok(digits.fold(0, |number, digit| number * 10 + i64::from(digit - b'0')));
+            }
             Expr::Get {
                 state,
                 variable: Named::Fixed(variable),
@@ -277,6 +327,14 @@ impl Scope<'_> {
         match self.program.expressions[id as usize] {
             Expr::Word(word) => Ok(Value::Word(word)),
             Expr::Variable(list) => self.variable(list),
+            // A filling that is only ever shown is not among the words.
+            Expr::Filling {
+                index,
+                is_number: false,
+            } => {
+                let word = self.program.word_ids.get(self.fillings.get(index as usize));
+                word.map(|&word| Value::Word(word)).ok_or(None)
+            }
             Expr::CurrentState
             | Expr::WithTag { .. }
             | Expr::Assign { .. }
@@ -309,10 +367,7 @@ impl Scope<'_> {
             Values::Any => Ok(self.program.state_value(self.state)),
             Values::CountingFrom(first) => Ok(Value::Number(first + i64::from(self.row))),
             Values::Each(expression) => self.value(*expression),
-            // Nothing computes with an argument that is not a number.
-            Values::Arguments(arguments) => (arguments.get(self.row as usize).parse())
-                .map(Value::Number)
-                .map_err(|_| None),
+
             // The list is short only if its length has been reported as an error.
             Values::Listed(items) => match *items.get(self.row as usize).ok_or(None)? {
                 Item::Known(value) => Ok(value),
@@ -387,10 +442,11 @@ impl Scope<'_> {
     fn room_number(&self, id: ExprId, name: Phrase) -> Outcome<i64> {
         let mut written = String::new();
         self.write(name, &mut written)?;
-        let Some(page) = self.directory.find(self.program, &written) else {
+        let page = self.directory.find(self.program, &written);
+        if page.is_none() && self.directory.start.is_some() {
             return self.error(id, format!("no room is named `{written}`"));
-        };
-        match self.directory.number_of(self.program, page) {
+        }
+        match page.and_then(|page| self.directory.number_of(self.program, page)) {
             Some(number) => Ok(number.into()),
             None => fail(
                 (self.place_of(id).error("this room's number is not known until the game is written out"))
@@ -399,10 +455,13 @@ impl Scope<'_> {
         }
     }
 
-    pub fn shown(&self, value: Value) -> String {
+    pub fn shown(&self, value: Value) -> Cow<'a, str> {
+        if let Value::Word(word) = value {
+            return Cow::Borrowed(&self.program.words[word as usize]);
+        }
         let mut text = String::new();
         self.write_value(value, &mut text);
-        text
+        text.into()
     }
 
     #[inline]
@@ -418,11 +477,7 @@ impl Scope<'_> {
     pub fn show(&self, id: ExprId, out: &mut String) -> Outcome<()> {
         match self.program.expressions[id as usize] {
             Expr::List(set) => return self.show_list(set, id, out),
-            Expr::Variable(list)
-                if let Values::Arguments(arguments) = &self.program.lists[list as usize].values =>
-            {
-                out.push_str(arguments.get(self.row as usize))
-            }
+            Expr::Filling { index, .. } => out.push_str(self.fillings.get(index as usize)),
             Expr::Binary(..) => self.write_value(Value::Number(self.compound_number(id)?), out),
             _ => self.write_value(self.value(id)?, out),
         }

@@ -5,8 +5,8 @@ use std::hint::black_box;
 use oxlair_story::{Links, Role, Upcoming};
 
 use crate::directory::Page;
-use crate::parse::Game;
 use crate::plan::Move;
+use crate::story::Game;
 use crate::strings::Strings;
 use crate::survey::{Survey, Targets};
 
@@ -75,47 +75,44 @@ impl Known {
 
     /// For a page of which nothing is known yet.
     #[cold]
-    pub fn prepare(&mut self, game: &Game, text: &str, page: Page) {
-        let Some(room) = game.directory.room(&game.program, page.instance) else {
+    pub fn prepare(&mut self, game: &Game, page: Page) {
+        let Some(form) = game.directory.form(&game.program, page.instance) else {
             return;
         };
-        if !room.is_open {
+        if !form.is_open {
             self.unprepared_visits = self.unprepared_visits.saturating_add(1);
             if self.unprepared_visits == VISITS_BEFORE_SURVEYING_ALL {
-                self.survey_listed_instances(game, text);
+                self.survey_listed_instances(game);
             }
         } else if self.planned_moves < MAX_PLANNED_MOVES {
-            let plan = game.scope(text, page).plan(room);
+            let plan = game.scope(page).plan(form);
             self.planned_moves += plan.len() + 1;
             self.instances[page.instance as usize] = Knowledge::Plan(self.plans.len() as u32);
             self.plans.push(plan);
         }
     }
 
-    /// Gives whether none has a fault. In source order this reads memory from front to back, where
-    /// exploring would jump all over it.
-    pub fn survey_listed_instances(&mut self, game: &Game, text: &str) -> bool {
-        self.unprepared_visits = VISITS_BEFORE_SURVEYING_ALL;
+    /// In source order this reads memory from front to back, where exploring would jump all over it.
+    fn survey_listed_instances(&mut self, game: &Game) {
         // No player has been in the branches that this enters.
-        let mut branches = vec![false; game.program.branches.len()];
+        let mut branches = vec![false; game.program.branches_in_rooms];
         let (mut names, mut scratch, mut troubles) =
             (Strings::default(), String::new(), Vec::new());
-        let (mut batch, mut pages, mut all_sound) = (Vec::new(), Vec::new(), true);
+        let (mut batch, mut pages) = (Vec::new(), Vec::new());
         let mut instances = game.listed_instances().peekable();
         while instances.peek().is_some() {
             names.clear();
             for instance in instances.by_ref().take(BATCH) {
-                let (page, first) = (Page { instance, state: 0 }, names.len());
+                let first = names.len();
                 let survey = Survey {
-                    scope: game.scope(text, page),
+                    scope: &game.scope_of(instance),
                     targets: Targets::Names(&mut names),
                     branches: &mut branches,
                     troubles: &mut troubles,
                     scratch: &mut scratch,
                     role: Role::Room,
                 };
-                let role = survey.run(page, None);
-                all_sound &= troubles.is_empty();
+                let role = survey.run(None);
                 batch.extend(
                     troubles
                         .is_empty()
@@ -125,16 +122,15 @@ impl Known {
             }
             game.directory.find_all(&game.program, &names, &mut pages);
             for (instance, role, links) in batch.drain(..) {
-                all_sound &= self.record(instance, role, &pages[links]);
+                self.record(instance, role, &pages[links]);
             }
         }
-        all_sound
     }
 
     #[inline]
-    fn record(&mut self, instance: u32, role: Role, pages: &[Option<Page>]) -> bool {
+    fn record(&mut self, instance: u32, role: Role, pages: &[Option<Page>]) {
         if pages.iter().any(Option::is_none) || self.targets.len() > MAX_SURVEYED_BYTES {
-            return false;
+            return;
         }
         let start = self.targets.len() as u32;
         for page in pages.iter().flatten() {
@@ -145,6 +141,5 @@ impl Known {
         }
         let end = self.targets.len() as u32;
         self.instances[instance as usize] = Knowledge::Surveyed { role, start, end };
-        true
     }
 }

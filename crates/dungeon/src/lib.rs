@@ -3,6 +3,7 @@
 //! Each room is parsed once into a short program, which is run for whichever instance and state is
 //! asked for. Mistakes that depend on the state, such as dead links, come to light on exploring.
 
+mod clean;
 mod coverage;
 mod cycles;
 mod declare;
@@ -20,6 +21,7 @@ mod program;
 mod read;
 mod scan;
 mod sets;
+mod shapes;
 mod states;
 mod story;
 mod strings;
@@ -29,10 +31,15 @@ pub use read::Includes;
 pub use story::Dungeon;
 
 use oxlair_diagnostic::{Diagnostic, Sources, Span};
+use rustc_hash::FxHashSet;
 
-use crate::known::Known;
 use crate::macros::Expansion;
+use crate::parse::Parse;
 use crate::scan::Complaints;
+use crate::story::Game;
+
+/// How often a source is parsed with shapes, without those that the last attempt found unfit.
+const ATTEMPTS_WITH_SHAPES: usize = 3;
 
 /// A dungeon that has errors can still be explored, to find the rest of them.
 pub struct Compiled {
@@ -46,40 +53,54 @@ pub struct Compiled {
 /// `progress` is told now and then how many rooms of how many have been parsed.
 pub fn compile(
     name: &str,
-    text: &str,
+    text: String,
     title: &str,
     includes: &mut dyn Includes,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Compiled {
-    let mut complaints = Complaints::default();
-    let source = read::read(name, text, includes, &mut complaints);
-    let mut expansion = Expansion::of(source);
-    // Gives nothing if there were folds and anything is wrong, since each use needs its own errors.
-    let mut make_rooms = |may_fold, complaints: &mut Complaints| {
-        let folds = expansion.expand(may_fold, complaints);
-        let (text, is_folded) = (&*expansion.text, !folds.is_empty());
-        let outline = outline::outline(text, complaints);
-        let mut game = parse::parse(text, &outline, folds, title, complaints, progress)
-            .map(|game| (Known::new(&game), game));
-        let must_unfold = is_folded
-            && !game.as_mut().is_some_and(|(known, game)| {
-                complaints.is_empty() && known.survey_listed_instances(game, text)
-            });
-        (!must_unfold).then_some(game)
-    };
-    let game = make_rooms(complaints.is_empty(), &mut complaints).unwrap_or_else(|| {
-        complaints = Complaints::default();
-        make_rooms(false, &mut complaints).flatten()
-    });
-    if game.is_none() && !complaints.has_errors() {
-        let hint = "a room is a line of `====`, then its name on the next line, then its text";
-        complaints.push(Diagnostic::error(Span::default(), "this source has no rooms").hint(hint));
-    }
-    Compiled {
-        diagnostics: complaints.located(&expansion),
-        dungeon: match game {
-            Some((known, game)) => Ok(Dungeon::new(game, known, expansion)),
-            None => Err(expansion.into_sources()),
-        },
+    let mut from_reading = Complaints::default();
+    let mut expansion = Expansion::of(read::read(name, text, includes, &mut from_reading));
+    let (mut unfit, mut attempts) = (FxHashSet::default(), 0);
+    loop {
+        let mut complaints = from_reading.clone();
+        expansion.expand(
+            (attempts < ATTEMPTS_WITH_SHAPES).then_some(&unfit),
+            &mut complaints,
+        );
+        attempts += 1;
+        let outline = outline::outline(&expansion.text, &mut complaints);
+        match parse::parse(&expansion, &outline, title, &mut complaints, progress) {
+            Parse::UnfitShapes(more) => unfit.extend(more),
+            Parse::NoRooms => {
+                if !complaints.has_errors() {
+                    let hint =
+                        "a room is a line of `====`, then its name on the next line, then its text";
+                    complaints.push(
+                        Diagnostic::error(Span::default(), "this source has no rooms").hint(hint),
+                    );
+                }
+                return Compiled {
+                    diagnostics: complaints.located(&expansion),
+                    dungeon: Err(expansion.sources),
+                };
+            }
+            Parse::Rooms {
+                about,
+                program,
+                directory,
+                has_broken_rooms,
+            } => {
+                return Compiled {
+                    diagnostics: complaints.located(&expansion),
+                    dungeon: Ok(Dungeon::new(Game {
+                        about,
+                        expansion,
+                        program: *program,
+                        directory,
+                        has_broken_rooms,
+                    })),
+                };
+            }
+        }
     }
 }

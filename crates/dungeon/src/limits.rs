@@ -21,3 +21,5 @@ pub const MAX_DIAGNOSTICS: usize = 200;
 /// Every link to a room spells its name out.
 pub const MAX_NAME_BYTES: usize = 1000;
 pub const MAX_BYTES_OF_ALL_NAMES: usize = 256 << 20;
+/// Past this many, rooms and branches that no player sees are only counted.
+pub const MAX_UNREACHED_NAMED: usize = 100_000;

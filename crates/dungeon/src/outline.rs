@@ -2,7 +2,7 @@
 
 use crate::directive::Directive;
 use crate::scan::{
-    At, Complaints, Forecast, closing_parenthesis, line_end, line_start, reserve_times,
+    At, Complaints, Forecast, closing_parenthesis, line_end, line_start, name_end, reserve_times,
 };
 
 const SHORTEST_HEADER: usize = 4;
@@ -31,6 +31,23 @@ impl Mark {
         let start = self.whole.start as usize;
         At::new(start, line_end(text, start)).trimmed(text)
     }
+}
+
+pub fn is_header(line: &str) -> bool {
+    let rule = line.trim_ascii_end();
+    rule.len() >= SHORTEST_HEADER && rule.bytes().all(|byte| byte == b'=')
+}
+
+pub fn is_state_line(line: &str) -> bool {
+    name_end(line, 0).is_some_and(|end| line[end..].trim_ascii_start().starts_with('='))
+}
+
+pub fn belongs_in_a_room(mark: &Mark) -> bool {
+    use Directive::{Else, ElseIf, EndIf, If, Lose, Win};
+    matches!(
+        mark.kind,
+        MarkKind::Directive(If | ElseIf | Else | EndIf | Win | Lose)
+    )
 }
 
 /// The marks in order. None overlaps another.
@@ -84,25 +101,24 @@ pub fn outline(text: &str, complaints: &mut Complaints) -> Vec<Mark> {
 
 fn mark_of(text: &str, line: &str, complaints: &mut Complaints) -> Option<Mark> {
     let mut whole = At::of(line, text);
-    let rule = line.trim_ascii_end();
-    let (kind, mut argument) =
-        if rule.len() >= SHORTEST_HEADER && rule.bytes().all(|byte| byte == b'=') {
-            (MarkKind::RoomHeader, whole)
-        } else if let Some((directive, rest)) = Directive::of(line) {
-            (MarkKind::Directive(directive), At::of(rest, text))
-        } else {
-            if let Some(meant) = Directive::near_miss(line) {
-                let warning = (whole.trimmed(text))
-                    .warning("this is not a directive, so it is shown as a numbered list")
-                    .hint(match meant {
-                        "win" | "lose" => format!("did you mean `#{meant}`, alone on its line?"),
-                        _ => format!("did you mean `#{meant}`?"),
-                    })
-                    .hint("if a list is what you meant, put a space after the `#`");
-                complaints.push(warning);
-            }
-            return None;
-        };
+
+    let (kind, mut argument) = if is_header(line) {
+        (MarkKind::RoomHeader, whole)
+    } else if let Some((directive, rest)) = Directive::of(line) {
+        (MarkKind::Directive(directive), At::of(rest, text))
+    } else {
+        if let Some(meant) = Directive::near_miss(line) {
+            let warning = (whole.trimmed(text))
+                .warning("this is not a directive, so it is shown as a numbered list")
+                .hint(match meant {
+                    "win" | "lose" => format!("did you mean `#{meant}`, alone on its line?"),
+                    _ => format!("did you mean `#{meant}`?"),
+                })
+                .hint("if a list is what you meant, put a space after the `#`");
+            complaints.push(warning);
+        }
+        return None;
+    };
     if matches!(kind, MarkKind::Directive(Directive::If | Directive::ElseIf)) {
         whole.end = continued_line_end(text, argument.start as usize) as u32;
         argument.end = whole.end;

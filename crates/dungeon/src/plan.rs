@@ -7,7 +7,7 @@
 use crate::directory::{INVENTORY, Page};
 use crate::evaluate::{Event, Scope};
 use crate::program::{
-    Expr, ExprId, Item, Link, Named, Operator, Part, Phrase, Room, Set, Step, Values,
+    Expr, ExprId, Form, Item, Link, Named, Operator, Part, Phrase, Set, Step, Values,
 };
 use crate::states::{Bits, State};
 
@@ -84,10 +84,10 @@ impl Scope<'_> {
         }
     }
 
-    pub fn plan(&self, room: &Room) -> Box<[Move]> {
+    pub fn plan(&self, form: &Form) -> Box<[Move]> {
         let mut moves = Vec::new();
         let mut move_of_step = Vec::new();
-        for &step in &self.program.steps[room.steps.start as usize..room.steps.end as usize] {
+        for &step in &self.program.steps[form.steps.start as usize..form.steps.end as usize] {
             move_of_step.push(moves.len() as u32);
             match step {
                 Step::Branch(id) => moves.push(self.plan_branch(id)),
@@ -118,7 +118,7 @@ impl Scope<'_> {
             }
         }
         move_of_step.push(moves.len() as u32);
-        let redirect = |step: &mut u32| *step = move_of_step[(*step - room.steps.start) as usize];
+        let redirect = |step: &mut u32| *step = move_of_step[(*step - form.steps.start) as usize];
         for planned in &mut moves {
             match planned {
                 Move::Test { otherwise: to, .. } | Move::Jump(to) => redirect(to),
@@ -211,9 +211,9 @@ impl Scope<'_> {
     /// Whether the value is sure to be the same in every state.
     fn is_fixed(&self, id: ExprId) -> bool {
         match self.expression(id) {
-            Expr::Number(_) | Expr::Word(_) => true,
+            Expr::Number(_) | Expr::Word(_) | Expr::Filling { .. } => true,
             Expr::Variable(list) => match &self.program.lists[list as usize].values {
-                Values::CountingFrom(_) | Values::Arguments(_) => true,
+                Values::CountingFrom(_) => true,
                 Values::Listed(items) => {
                     matches!(items.get(self.row as usize), Some(Item::Known(_)))
                 }

@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::cycles::Cycles;
 use crate::scan::{At, reserve_times};
 use crate::states::{State, States};
-use crate::strings::Strings;
 
 pub type ExprId = u32;
 pub type SetId = u32;
@@ -20,7 +19,10 @@ pub type WordId = u32;
 #[derive(Default)]
 pub struct Program {
     pub states: States,
+    pub forms: Vec<Form>,
     pub rooms: Vec<Room>,
+    /// How many branches there would be if no room shared its form.
+    pub branches_in_rooms: usize,
     pub steps: Vec<Step>,
     pub links: Vec<Link>,
     pub branches: Vec<Branch>,
@@ -36,16 +38,35 @@ pub struct Program {
     pub cycles: RefCell<Cycles>,
 }
 
-/// A room as it was written. It has one instance for each row of its lists.
-pub struct Room {
+/// A room as it was parsed. Rooms of one shape share this.
+pub struct Form {
     pub name: Phrase,
     pub name_at: At,
     pub lists: Range<ListId>,
     pub steps: Range<u32>,
-    pub first_instance: u32,
-    pub rows: u32,
+    pub branches: Range<u32>,
     /// Whether it has `X=?`, so that each instance exists in any state.
     pub is_open: bool,
+}
+
+/// A room as it was written. It has one instance for each row of its lists.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub form: u32,
+    /// Of its shape, or [`UNSHARED`].
+    pub occurrence: u32,
+    pub first_instance: u32,
+    pub rows: u32,
+    /// From the number of one of its form's branches, to its number among those of all rooms.
+    pub branch_shift: u32,
+}
+
+pub const UNSHARED: u32 = u32::MAX;
+
+impl Room {
+    pub fn instances(&self) -> Range<u32> {
+        self.first_instance..self.first_instance + self.rows
+    }
 }
 
 /// A room's variable, and its value in each row.
@@ -60,8 +81,7 @@ pub enum Values {
     Any,
     CountingFrom(i64),
     Listed(Vec<Item>),
-    /// What a parameter is given in each use of a folded macro.
-    Arguments(Strings),
+
     /// One expression of other variables, for every row.
     Each(ExprId),
 }
@@ -156,6 +176,11 @@ pub enum Expr {
     /// The variable of `X=?`.
     CurrentState,
     Variable(ListId),
+    /// What this room has in a gap of its shape.
+    Filling {
+        index: u32,
+        is_number: bool,
+    },
     Not(ExprId),
     Negate(ExprId),
     Binary(Operator, ExprId, ExprId),
@@ -229,7 +254,9 @@ pub enum Set {
 
 impl Program {
     pub fn reserve_times(&mut self, times: usize) {
-        reserve_times(&mut self.rooms, times);
+        reserve_times(&mut self.forms, times);
+
+        reserve_times(&mut self.parts, times);
         reserve_times(&mut self.steps, times);
         reserve_times(&mut self.links, times);
         reserve_times(&mut self.branches, times);
@@ -238,10 +265,13 @@ impl Program {
     }
 
     pub fn word(&mut self, word: &str) -> WordId {
-        *self.word_ids.entry(word.into()).or_insert_with(|| {
-            self.words.push(word.into());
-            self.words.len() as u32 - 1
-        })
+        if let Some(&id) = self.word_ids.get(word) {
+            return id;
+        }
+        let id = self.words.len() as u32;
+        self.words.push(word.into());
+        self.word_ids.insert(word.into(), id);
+        id
     }
 
     pub fn parts_of(&self, phrase: Phrase) -> impl Iterator<Item = Part> {

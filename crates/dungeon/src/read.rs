@@ -3,9 +3,10 @@
 use oxlair_diagnostic::{Diagnostic, FileId, Sources, Span};
 use rustc_hash::FxHashSet;
 
+use crate::clean::clean;
 use crate::directive::Directive;
 use crate::limits::{MAX_BYTES, MAX_INCLUDES, MAX_NESTING};
-use crate::scan::{At, Complaints, is_name, line_end, name_end};
+use crate::scan::{At, Complaints, find_pair, is_name, line_end, line_start, name_end};
 
 /// Where `#include` gets its files.
 pub trait Includes {
@@ -31,8 +32,7 @@ pub struct Source {
 
 pub struct Definition {
     pub name: Span,
-    /// The name and the list of parameters.
-    pub head: Span,
+
     /// `None` for a macro that is used without brackets.
     pub parameters: Option<Vec<Span>>,
     pub body: Vec<Span>,
@@ -46,7 +46,7 @@ pub struct Run {
 
 pub fn read(
     name: &str,
-    text: &str,
+    text: String,
     includes: &mut dyn Includes,
     complaints: &mut Complaints,
 ) -> Source {
@@ -65,31 +65,6 @@ pub fn read(
     reader.source
 }
 
-/// One kind of line ending, no trailing blanks, and nothing that XML or a terminal chokes on.
-/// Lines and columns stay as they were.
-fn clean(text: &str) -> String {
-    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let is_unfit = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{FDD0}'..='\u{FDEF}' | '\u{FFFE}' | '\u{FFFF}')
-    };
-    let mut cleaned = String::with_capacity(text.len() + 1);
-    for line in text.lines() {
-        let is_plain = (line.bytes()).fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-        if is_plain {
-            cleaned.push_str(line.trim_ascii_end());
-            cleaned.push('\n');
-            continue;
-        }
-        for line in line.trim_end().split('\r') {
-            let fit = |c| if is_unfit(c) { '\u{FFFD}' } else { c };
-            cleaned.extend(line.trim_end().chars().map(fit));
-            cleaned.push('\n');
-        }
-    }
-    cleaned
-}
-
 struct Reader<'a> {
     source: Source,
     files: Vec<(String, String)>,
@@ -99,6 +74,9 @@ struct Reader<'a> {
     includes: &'a mut dyn Includes,
     complaints: &'a mut Complaints,
 }
+
+/// A `#defbegin` line and its definition, unless that was malformed.
+type Block = (Span, Option<Definition>);
 
 /// A file that is being read.
 #[derive(Clone, Copy)]
@@ -113,19 +91,12 @@ impl File<'_> {
     }
 }
 
-fn append_line(spans: &mut Vec<Span>, line: Span) {
-    match spans.last_mut() {
-        Some(last) if last.end == line.start => last.end = line.end,
-        _ => spans.push(line),
-    }
-}
-
 impl Reader<'_> {
     fn error(&mut self, span: Span, message: impl Into<String>) {
         self.complaints.push(Diagnostic::error(span, message));
     }
 
-    fn file(&mut self, name: &str, text: &str) {
+    fn file(&mut self, name: &str, text: String) {
         let id = FileId(self.files.len() as u32);
         self.files.push((name.to_owned(), String::new()));
         self.bytes += text.len();
@@ -139,13 +110,24 @@ impl Reader<'_> {
     }
 
     fn lines(&mut self, file: File) {
-        // The `#defbegin` line and its definition, unless that was malformed.
-        let mut block: Option<(Span, Option<Definition>)> = None;
+        let mut block: Option<Block> = None;
         let mut start = 0;
         while start < file.text.len() {
-            let line = &file.text[start..line_end(file.text, start)];
-            let whole = Span::new(file.id, start..start + line.len() + 1);
-            start += line.len() + 1;
+            // The lines before a comment or one of this phase's directives are all taken together.
+            let may_matter = |byte, next| {
+                (byte == b'/') & (next == b'/')
+                    | (byte == b'#') & matches!(next, b'd' | b'i' | b's')
+            };
+            let found =
+                find_pair(file.text.as_bytes(), start, may_matter).unwrap_or(file.text.len() - 1);
+            let line = &file.text[line_start(file.text, found)..line_end(file.text, found)];
+            let At {
+                start: line_start,
+                end,
+            } = At::of(line, file.text);
+            self.text_lines(Span::new(file.id, start..line_start as usize), &mut block);
+            start = end as usize + 1;
+            let whole = Span::new(file.id, line_start as usize..start);
             if line.trim_ascii_start().starts_with("//") {
                 continue;
             }
@@ -174,11 +156,7 @@ impl Reader<'_> {
                         .hint("end the macro with `#defend` first");
                     self.complaints.push(error);
                 }
-                (_, Some((_, definition))) => {
-                    if let Some(definition) = definition {
-                        append_line(&mut definition.body, whole);
-                    }
-                }
+
                 (Some((Directive::DefEnd, _)), None) => {
                     self.error(file.span(line), "`#defend` has no `#defbegin`")
                 }
@@ -197,7 +175,7 @@ impl Reader<'_> {
                     block = Some((file.span(line), definition));
                 }
                 (Some((Directive::Include, rest)), None) => self.include(file, rest),
-                (_, None) => self.text_line(whole),
+                _ => self.text_lines(whole, &mut block),
             }
         }
         if let Some((begin, _)) = block {
@@ -212,15 +190,31 @@ impl Reader<'_> {
         }
     }
 
-    fn text_line(&mut self, line: Span) {
-        match self.source.runs.last_mut() {
-            Some(Run { lines, .. }) if (lines.file, lines.end) == (line.file, line.start) => {
-                lines.end = line.end;
+    fn text_lines(&mut self, new: Span, block: &mut Option<Block>) {
+        let extend = |old: &mut Span| {
+            ((old.file, old.end) == (new.file, new.start)).then(|| old.end = new.end)
+        };
+        match block {
+            _ if new.start == new.end => {}
+            Some((_, None)) => {}
+            Some((_, Some(Definition { body, .. }))) => {
+                if body.last_mut().and_then(extend).is_none() {
+                    body.push(new);
+                }
             }
-            _ => self.source.runs.push(Run {
-                lines: line,
-                definitions_above: self.source.definitions.len() as u32,
-            }),
+            None => {
+                let runs = &mut self.source.runs;
+                if runs
+                    .last_mut()
+                    .and_then(|run| extend(&mut run.lines))
+                    .is_none()
+                {
+                    runs.push(Run {
+                        lines: new,
+                        definitions_above: self.source.definitions.len() as u32,
+                    });
+                }
+            }
         }
     }
 
@@ -242,11 +236,10 @@ impl Reader<'_> {
             parameters = Some(self.parameters(file, list)?);
             body = rest;
         }
-        let head = file.span(&text[..text.len() - body.len()]);
+
         let body = body.trim_ascii();
         Some(Definition {
             name: file.span(name),
-            head,
             parameters,
             body: Vec::from_iter((!body.is_empty()).then(|| file.span(body))),
         })
@@ -276,7 +269,7 @@ impl Reader<'_> {
         match self.included(written.trim_matches('"')) {
             Ok((path, (name, text))) => {
                 self.open_paths.push(path);
-                self.file(&name, &text);
+                self.file(&name, text);
                 self.open_paths.pop();
             }
             Err(reason) => self.error(

@@ -11,6 +11,8 @@ use crate::macros::Expansion;
 /// Spans in this file are offsets into the expanded text, until they are traced to the source.
 pub const EXPANDED: FileId = FileId(u32::MAX);
 
+pub const LINK_OPEN: &str = "[[../";
+
 /// A range of the expanded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct At {
@@ -88,6 +90,32 @@ pub fn word_end(text: &str, from: usize) -> usize {
         }
     }
     end
+}
+
+/// The start of the run of letters, digits and underscores that `text` ends in.
+pub fn word_start(text: &str) -> usize {
+    text.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_')
+        .len()
+}
+
+/// The first byte from `from` on that is `wanted`, given the byte after it, or 0 after the last.
+#[inline]
+pub fn find_pair(bytes: &[u8], mut from: usize, wanted: impl Fn(u8, u8) -> bool) -> Option<usize> {
+    // With no branch inside a stride, the compiler tests all of its bytes at once.
+    while let Some(stride) = bytes[from..].first_chunk::<17>() {
+        let found = std::array::from_fn(|at| {
+            if wanted(stride[at], stride[at + 1]) {
+                0xFF
+            } else {
+                0
+            }
+        });
+        match u128::from_le_bytes(found) {
+            0 => from += 16,
+            found => return Some(from + found.trailing_zeros() as usize / 8),
+        }
+    }
+    (from..bytes.len()).find(|&at| wanted(bytes[at], bytes.get(at + 1).copied().unwrap_or(0)))
 }
 
 /// The end of the name (a word, perhaps after a sigil) that starts at `from`, if one does.
@@ -180,7 +208,7 @@ pub fn reserve_times<T>(list: &mut Vec<T>, times: usize) {
 }
 
 /// The diagnostics so far, up to a limit.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Complaints {
     diagnostics: Vec<Diagnostic>,
     errors: usize,
@@ -204,8 +232,8 @@ impl Complaints {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.diagnostics.is_empty()
+    pub fn count(&self) -> usize {
+        self.errors + self.warnings
     }
 
     pub fn has_errors(&self) -> bool {

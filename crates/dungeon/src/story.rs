@@ -4,13 +4,12 @@ use oxlair_diagnostic::{Diagnostic, Sources};
 use oxlair_story::{About, Fact, Fault, Links, Role, Story, Text, Unreached, Upcoming};
 
 use crate::coverage::Coverage;
-use crate::directory::{INVENTORY, Page};
+use crate::directory::{Directory, INVENTORY, Page};
 use crate::evaluate::{Event, Scope};
+
 use crate::known::{Knowledge, Known};
 use crate::macros::Expansion;
-use crate::parse::Game;
-
-use crate::program::{Link, Step};
+use crate::program::{Link, Program, Step};
 use crate::survey::{Survey, Targets, Trouble};
 
 /// How many names may be compared, in all, in search of suggestions for dead links.
@@ -18,7 +17,6 @@ const SUGGESTION_BUDGET: usize = 2_000_000;
 
 pub struct Dungeon {
     game: Game,
-    expansion: Expansion,
     coverage: Coverage,
     known: Known,
     /// Whether any inventory has a link or a value in it, so that a proof must visit them.
@@ -28,44 +26,53 @@ pub struct Dungeon {
     scratch: String,
 }
 
+/// All that compiling has made. Nothing here changes as it is explored.
+pub(crate) struct Game {
+    pub about: About,
+    pub expansion: Expansion,
+    pub program: Program,
+    pub directory: Directory,
+    /// Some room's instances could not be named, so a link that seems dead may not be.
+    pub has_broken_rooms: bool,
+}
+
 impl Game {
     pub fn listed_instances(&self) -> impl Iterator<Item = u32> {
-        let listed = self.program.rooms.iter().filter(|room| !room.is_open);
-        listed.flat_map(|room| room.first_instance..room.first_instance + room.rows)
+        let Program { rooms, forms, .. } = &self.program;
+        let listed = rooms
+            .iter()
+            .filter(|room| !forms[room.form as usize].is_open);
+        listed.flat_map(|room| room.instances())
     }
 
     #[inline]
-    pub fn scope<'a>(&'a self, text: &'a str, page: Page) -> Scope<'a> {
-        let room = self.directory.room(&self.program, page.instance);
+    pub fn scope_of(&self, instance: u32) -> Scope<'_> {
+        Scope::new(&self.expansion, &self.program, &self.directory).in_instance(instance)
+    }
+
+    #[inline]
+    pub fn scope(&self, page: Page) -> Scope<'_> {
         Scope {
-            text,
-            program: &self.program,
-            directory: &self.directory,
-            row: room.map_or(0, |room| page.instance - room.first_instance),
             state: page.state,
+            ..self.scope_of(page.instance)
         }
     }
 }
 
 impl Dungeon {
-    pub(crate) fn new(game: Game, known: Known, expansion: Expansion) -> Self {
+    pub(crate) fn new(game: Game) -> Self {
         let program = &game.program;
         let mut blurb_steps = program.blurbs.iter().flat_map(Clone::clone);
         Self {
             inventories_matter: blurb_steps
                 .any(|step| !matches!(program.steps[step as usize], Step::Text(_) | Step::Newline)),
             coverage: Coverage::new(&game),
-            known,
+            known: Known::new(&game),
             troubles: Vec::new(),
             suggestion_budget: SUGGESTION_BUDGET,
             scratch: String::new(),
             game,
-            expansion,
         }
-    }
-
-    fn scope(&self, page: Page) -> Scope<'_> {
-        self.game.scope(&self.expansion.text, page)
     }
 
     /// Leaves what is wrong with the page in `troubles`.
@@ -73,7 +80,7 @@ impl Dungeon {
     fn survey(&mut self, page: Page, links: &mut Links, plan: Option<u32>) -> Role {
         self.troubles.clear();
         let survey = Survey {
-            scope: self.game.scope(&self.expansion.text, page),
+            scope: &self.game.scope(page),
             targets: Targets::Pages {
                 wants_inventories: self.inventories_matter || !links.asides_optional(),
                 links,
@@ -87,7 +94,7 @@ impl Dungeon {
                 Role::Room
             },
         };
-        survey.run(page, plan.map(|plan| &*self.known.plans[plan as usize]))
+        survey.run(plan.map(|plan| &*self.known.plans[plan as usize]))
     }
 }
 
@@ -97,7 +104,7 @@ impl Story for Dungeon {
     }
 
     fn sources(&self) -> &Sources {
-        self.expansion.sources()
+        &self.game.expansion.sources
     }
 
     fn start(&mut self) -> Vec<u8> {
@@ -114,7 +121,7 @@ impl Story for Dungeon {
         if let Some(&knowledge) = self.known.instances.get(page.instance as usize) {
             self.coverage.instances[page.instance as usize] = true;
             match knowledge {
-                Knowledge::None => self.known.prepare(&self.game, &self.expansion.text, page),
+                Knowledge::None => self.known.prepare(&self.game, page),
                 Knowledge::Plan(number) => plan = Some(number),
                 Knowledge::Surveyed { role, start, end } => {
                     self.known.push_targets(start, end, links);
@@ -126,7 +133,7 @@ impl Story for Dungeon {
         for trouble in &self.troubles {
             // The target may well be the room that could not be read.
             if !(self.game.has_broken_rooms && matches!(trouble, Trouble::DeadLink(_))) {
-                links.fault(trouble.fault(self.scope(page)));
+                links.fault(trouble.fault(&self.game.scope(page)));
             }
         }
         role
@@ -134,9 +141,9 @@ impl Story for Dungeon {
 
     fn text(&mut self, page: &[u8], text: &mut Text) {
         let page = Page::decode(page);
-        let scope = self.scope(page);
+        let scope = self.game.scope(page);
         // Whatever fails here is left out, and `links` reports it.
-        scope.run_page(page, |event| {
+        scope.run_page(|event| {
             let Event::Step(step) = event else { return };
             match step {
                 Step::Text(at) => text.prose().push_str(&scope.text[at]),
@@ -171,23 +178,23 @@ impl Story for Dungeon {
     }
 
     fn place(&mut self, page: &[u8]) -> String {
-        let page = Page::decode(page);
-        match self.game.directory.room(&self.game.program, page.instance) {
-            Some(room) => self.scope(page).place(room.name),
+        let scope = self.game.scope(Page::decode(page));
+        match scope.form() {
+            Some(form) => scope.place(form.name),
             None => "Inventory".to_owned(),
         }
     }
 
     fn facts(&mut self, page: &[u8]) -> Vec<Fact> {
         let page = Page::decode(page);
-        let (scope, states) = (self.scope(page), &self.game.program.states);
-        let Some(room) = self.game.directory.room(&self.game.program, page.instance) else {
+        let (scope, states) = (self.game.scope(page), &self.game.program.states);
+        let Some(form) = scope.form() else {
             return states.facts(page.state);
         };
         // The first list of states says where the player is, and any others where links lead.
-        let mut state = room.is_open.then_some(page.state);
+        let mut state = form.is_open.then_some(page.state);
         let mut others = Vec::new();
-        for (fact, held) in scope.bindings(room) {
+        for (fact, held) in scope.bindings(form) {
             state = state.or(held);
             others.extend(held.is_none().then_some(fact));
         }
@@ -201,11 +208,11 @@ impl Story for Dungeon {
     fn explain(&mut self, page: &[u8], fault: Fault) -> Diagnostic {
         let page = Page::decode(page);
         self.survey(page, &mut Links::default(), None);
-        let scope = self.game.scope(&self.expansion.text, page);
+        let scope = self.game.scope(page);
         let trouble = self
             .troubles
             .drain(..)
-            .find(|trouble| trouble.fault(scope) == fault);
+            .find(|trouble| trouble.fault(&scope) == fault);
         let mut diagnostic = match trouble.expect("a page has the same faults each time") {
             Trouble::Error(diagnostic) => *diagnostic,
             Trouble::DeadLink(link) => scope.dead_link(
@@ -213,11 +220,11 @@ impl Story for Dungeon {
                 &mut self.suggestion_budget,
             ),
         };
-        if let Some(room) = self.game.directory.room(&self.game.program, page.instance) {
-            let instance = self.scope(page).describe_instance(room);
-            diagnostic = diagnostic.note(room.name_at.span(), format!("in the room {instance}"));
+        if let Some(form) = scope.form() {
+            let instance = scope.describe_instance(form);
+            diagnostic = diagnostic.note(form.name_at.span(), format!("in the room {instance}"));
         }
-        self.expansion.locate(diagnostic)
+        self.game.expansion.locate(scope.claim(diagnostic))
     }
 
     fn listed(&self, visit: &mut dyn FnMut(&[u8])) {
@@ -248,7 +255,8 @@ impl Story for Dungeon {
     }
 
     fn unreached(&mut self) -> Vec<Unreached> {
-        for instance in Vec::from_iter(self.game.listed_instances()) {
+        // What was surveyed in advance has marked no branches.
+        for instance in 0..self.game.directory.instances() {
             if self.coverage.instances[instance as usize]
                 && matches!(
                     self.known.instances[instance as usize],
@@ -258,6 +266,6 @@ impl Story for Dungeon {
                 self.survey(Page { instance, state: 0 }, &mut Links::default(), None);
             }
         }
-        self.coverage.unreached(&self.game, &self.expansion)
+        self.coverage.unreached(&self.game)
     }
 }

@@ -1,5 +1,9 @@
 //! Many short strings in one buffer.
 
+use std::ops::Range;
+
+use crate::scan::reserve_times;
+
 #[derive(Default)]
 pub struct Strings {
     text: String,
@@ -18,9 +22,30 @@ impl Strings {
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> &str {
+    fn range(&self, index: usize) -> Range<usize> {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[index] as usize]
+        start as usize..self.ends[index] as usize
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        &self.text[self.range(index)]
+    }
+
+    /// This does not have to read the text, to check its ends.
+    #[inline]
+    pub fn get_bytes(&self, index: usize) -> &[u8] {
+        &self.text.as_bytes()[self.range(index)]
+    }
+
+    /// The length of them all.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn reserve_times(&mut self, times: usize) {
+        reserve_times(&mut self.ends, times);
+        let _ = self.text.try_reserve(self.text.len() * times);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

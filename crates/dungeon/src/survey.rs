@@ -6,7 +6,7 @@ use oxlair_story::{Fault, FaultKind, Links, Role};
 use crate::directory::{Directory, INVENTORY, Page};
 use crate::evaluate::{Event, Outcome, Scope};
 use crate::plan::Move;
-use crate::program::{Expr, ExprId, Link, Part, Phrase, Step, Values};
+use crate::program::{Expr, ExprId, Link, Part, Phrase, Step};
 use crate::strings::Strings;
 
 pub enum Trouble {
@@ -26,7 +26,7 @@ pub enum Targets<'a> {
 
 /// One page's survey, in progress.
 pub struct Survey<'a> {
-    pub scope: Scope<'a>,
+    pub scope: &'a Scope<'a>,
     pub targets: Targets<'a>,
     /// Each branch that is entered gets marked here.
     pub branches: &'a mut [bool],
@@ -36,7 +36,7 @@ pub struct Survey<'a> {
 }
 
 impl Trouble {
-    pub fn fault(&self, scope: Scope) -> Fault {
+    pub fn fault(&self, scope: &Scope) -> Fault {
         let (site, kind) = match self {
             Trouble::Error(diagnostic) => (diagnostic.span.start, FaultKind::Error),
             Trouble::DeadLink(link) => (
@@ -44,8 +44,10 @@ impl Trouble {
                 FaultKind::DeadLink,
             ),
         };
+        // Rooms of one shape have the same text, but each has its own mistakes.
+        let room = scope.room.map_or(0, |room| room.first_instance);
         Fault {
-            site: site.into(),
+            site: u64::from(room) << 32 | u64::from(site),
             kind,
         }
     }
@@ -53,8 +55,10 @@ impl Trouble {
 
 impl Survey<'_> {
     #[inline]
-    pub fn run(mut self, page: Page, plan: Option<&[Move]>) -> Role {
+    pub fn run(mut self, plan: Option<&[Move]>) -> Role {
         let scope = self.scope;
+        let shift = scope.room.map_or(0, |room| room.branch_shift);
+        self.branches = &mut self.branches[shift as usize..];
         match plan {
             Some(plan) => scope.run_plan(
                 plan,
@@ -62,7 +66,6 @@ impl Survey<'_> {
                 |event| self.visit(event),
             ),
             None => scope.run_page(
-                page,
                 #[inline(always)]
                 |event| self.visit(event),
             ),
@@ -146,9 +149,9 @@ impl Survey<'_> {
 
 impl Scope<'_> {
     #[inline]
-    pub fn run_page(&self, page: Page, mut visit: impl FnMut(Event)) {
-        match self.directory.room(self.program, page.instance) {
-            Some(room) => self.run(room.steps.clone(), visit),
+    pub fn run_page(&self, mut visit: impl FnMut(Event)) {
+        match self.form() {
+            Some(form) => self.run(form.steps.clone(), visit),
             None => self.run_inventory(&mut visit),
         }
     }
@@ -185,14 +188,7 @@ impl Scope<'_> {
 
     fn check(&self, value: ExprId) -> Outcome<()> {
         match self.program.expressions[value as usize] {
-            Expr::Variable(list)
-                if matches!(
-                    self.program.lists[list as usize].values,
-                    Values::Arguments(_)
-                ) =>
-            {
-                Ok(())
-            }
+            Expr::Filling { .. } => Ok(()),
             Expr::List(set) => self.members(set, self.place_of(value)).map(drop),
             _ => self.value(value).map(drop),
         }

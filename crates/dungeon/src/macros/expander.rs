@@ -7,7 +7,7 @@ use oxlair_story::count;
 
 use super::table::{Macro, Macros};
 use crate::limits::{MAX_BYTES, MAX_BYTES_PER_USE, MAX_DIAGNOSTICS, MAX_NESTING};
-use crate::scan::{At, Forecast, closing_parenthesis, is_sigil, split_outside_brackets};
+use crate::scan::{At, closing_parenthesis, is_sigil, split_outside_brackets};
 
 /// What one use counts for against the limit, so that macros that expand to nothing still reach it.
 const BYTES_CHARGED_PER_USE: usize = 32;
@@ -72,61 +72,44 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Expands source lines, telling `anchor` where each stretch of output came from and whether
-    /// that was a use. False if a limit was passed.
-    pub fn run(
-        &mut self,
-        run: Span,
-        definitions_above: u32,
-        anchor: &mut dyn FnMut(usize, Span, bool),
-    ) -> bool {
+    /// Says where the text that is to be expanded is.
+    pub fn stand_at(&mut self, run: Span, definitions_above: u32) {
         (self.run, self.definitions_above) = (run, definitions_above);
-        let text = self.sources.slice(run);
-        let span = |range: Range<usize>| {
-            Span::new(
-                run.file,
-                run.start as usize + range.start..run.start as usize + range.end,
-            )
+    }
+
+    /// Expands the one use or the plain text that starts at `from`. Gives its end and whether it
+    /// was a use, or `None` if a limit was passed.
+    pub fn step(&mut self, text: &str, from: usize) -> Option<(usize, bool)> {
+        let next = self.macros.next_use(text, from, self.definitions_above);
+        let Some((name, definition)) = next.clone().filter(|(name, _)| name.start == from) else {
+            let end = next.map_or(text.len(), |(name, _)| name.start);
+            self.bytes_in_all += end - from;
+            return self.emit(text, from..end).ok().map(|()| (end, false));
         };
-        self.bytes_in_all += text.len();
-        let (mut forecast, output_start) = (Forecast::new(text.len()), self.output.len());
-        let mut from = 0;
-        loop {
-            let next = self.macros.next_use(text, from, definitions_above);
-            let plain = from..next.as_ref().map_or(text.len(), |(name, _)| name.start);
-            anchor(self.output.len(), span(plain.clone()), false);
-            self.output.push_str(&text[plain]);
-            let Some((name, definition)) = next else {
-                return true;
-            };
-            let start = self.output.len();
-            self.bytes_in_use = 0;
-            from = match self.expand_use(text, name.clone(), definition) {
-                Ok(end) => end,
-                Err(Abandon::Use) => {
-                    self.output.truncate(start);
-                    self.arguments.clear();
-                    self.uses
-                        .drain(..)
-                        .next()
-                        .map_or(name.end, |outermost| outermost.end)
-                }
-                Err(Abandon::Everything) => return false,
-            };
-            anchor(start, span(name.start..from), true);
-            if let Some(times) = forecast.more_to_come(from) {
-                let _ = self
-                    .output
-                    .try_reserve(((self.output.len() - output_start) * times).min(MAX_BYTES));
+        let start = self.output.len();
+        self.bytes_in_use = 0;
+        match self.expand_use(text, name.clone(), definition) {
+            Ok(end) => Some((end, true)),
+            Err(Abandon::Use) => {
+                self.output.truncate(start);
+                self.arguments.clear();
+                let outermost = self.uses.drain(..).next();
+                Some((outermost.map_or(name.end, |outermost| outermost.end), true))
             }
+            Err(Abandon::Everything) => None,
         }
     }
 
-    /// Expands one use again, to see where one byte of its expansion comes from.
-    pub fn watch(&mut self, source: Span, definitions_above: u32, offset: usize) -> Option<Origin> {
+    /// Whether that went without any error.
+    pub fn expand_all(&mut self, text: &str) -> bool {
+        self.expand(text).is_ok() && self.errors.is_empty()
+    }
+
+    /// Expands some text again, to see where one byte of its expansion comes from.
+    pub fn watch(mut self, text: &str, offset: usize) -> Option<Origin> {
         self.watched = offset;
-        self.run(source, definitions_above, &mut |_, _, _| {});
-        self.sighting.take()
+        self.expand_all(text);
+        self.sighting
     }
 
     fn expand(&mut self, text: &str) -> Result<(), Abandon> {

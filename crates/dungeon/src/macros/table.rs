@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use oxlair_diagnostic::Span;
+use oxlair_diagnostic::{Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::directive::{Builtin, Directive, STATE_FUNCTIONS};
+use crate::limits::MAX_NESTING;
+use crate::outline::is_header;
 use crate::read::{Definition, Source};
-use crate::scan::{is_sigil, name_end, next_name};
+use crate::scan::{is_sigil, line_end, name_end, next_name};
 
 /// Names whose uses may begin anywhere but must end at a word boundary.
 #[derive(Default)]
@@ -72,11 +74,13 @@ pub struct Macros {
     /// Each name's definitions, in source order.
     names: Names<Vec<u32>>,
     state_names: FxHashSet<Box<str>>,
+    /// The definitions that are not the first of their name.
+    redefinitions: Vec<u32>,
 }
 
 pub struct Macro {
     pub name: Span,
-    pub head: Span,
+
     pub parameters: Option<usize>,
     pub body: Vec<BodyPart>,
 }
@@ -94,6 +98,7 @@ impl Macros {
             definitions: Vec::new(),
             names: Names::default(),
             state_names: FxHashSet::default(),
+            redefinitions: Vec::new(),
         };
         // Only a name without a sigil could be taken for the end of a state's.
         let mut names = source.definitions.iter().flat_map(|definition| {
@@ -112,15 +117,16 @@ impl Macros {
             );
         }
         for (number, definition) in (0..).zip(&source.definitions) {
+            let numbers = macros.names.entry(source.sources.slice(definition.name));
             macros
-                .names
-                .entry(source.sources.slice(definition.name))
-                .push(number);
+                .redefinitions
+                .extend((!numbers.is_empty()).then_some(number));
+            numbers.push(number);
         }
         macros.definitions = (source.definitions.iter())
             .map(|definition| Macro {
                 name: definition.name,
-                head: definition.head,
+
                 parameters: definition.parameters.as_ref().map(Vec::len),
                 body: macros.split_body(source, definition),
             })
@@ -130,6 +136,50 @@ impl Macros {
 
     pub fn has_bare_names(&self) -> bool {
         !self.names.bare_lengths.is_empty()
+    }
+
+    pub fn bare_names(&self) -> impl Iterator<Item = &str> {
+        (self.names.meanings.keys().map(|name| &**name))
+            .filter(|name| !is_sigil(name.as_bytes()[0]))
+    }
+
+    /// Equal for two places where every name means the same.
+    pub fn epoch(&self, definitions_above: u32) -> u32 {
+        self.redefinitions
+            .partition_point(|&number| number < definitions_above) as u32
+    }
+
+    /// Whether text that starts with this use of a macro is sure to start with a room's header.
+    pub fn begins_a_room<'a>(
+        &self,
+        sources: &'a Sources,
+        mut text: &'a str,
+        definitions_above: u32,
+    ) -> bool {
+        for _ in 0..MAX_NESTING {
+            let first = (self.next_use(text, 0, definitions_above))
+                .filter(|(name, _)| name.start == 0)
+                .and_then(
+                    |(_, number)| match self.definitions[number as usize].body[..] {
+                        [
+                            first @ BodyPart {
+                                parameter: None, ..
+                            },
+                            ref rest @ ..,
+                        ] => Some((first.span, rest.is_empty())),
+                        _ => None,
+                    },
+                );
+            let Some((span, is_all)) = first else { break };
+            text = sources.slice(span).trim_start_matches('\n');
+            // An argument could go on with the line, or with the name.
+            if is_header(&text[..line_end(text, 0)]) {
+                return is_all || text.contains('\n');
+            } else if !is_all && name_end(text, 0) == Some(text.len()) {
+                break;
+            }
+        }
+        false
     }
 
     fn is_reserved(&self, name: &str) -> bool {

@@ -5,13 +5,13 @@ use std::ops::Range;
 use oxlair_story::Role;
 
 use super::Parser;
-use super::link::{LINK_OPEN, RANDOM_CHOOSE, template_opening};
+use super::link::{RANDOM_CHOOSE, template_opening};
 use super::phrase::{Found, Setting};
 use crate::directive::Directive;
 use crate::limits::MAX_NESTING;
 use crate::outline::{Mark, MarkKind};
 use crate::program::{Branch, Expr, Step};
-use crate::scan::{At, line_end};
+use crate::scan::{At, LINK_OPEN, find_pair, line_end};
 
 /// Inside these a wiki reads no links, so neither do we.
 const VERBATIM: [(&str, &str); 3] = [
@@ -20,15 +20,15 @@ const VERBATIM: [(&str, &str); 3] = [
     ("<pre>", "</pre>"),
 ];
 
-/// The bytes that can begin something other than plain text in a room with no variables.
-const IS_SPECIAL: [bool; 256] = {
-    let (mut table, specials, mut index) = ([false; 256], b".%[]{}|<", 0);
-    while index < specials.len() {
-        table[specials[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
+/// Whether this can begin something other than plain text, in a room with no variables. A built-in
+/// macro's name is in capitals.
+#[inline]
+fn is_special(byte: u8, next: u8) -> bool {
+    matches!(byte | 0x20, b'{'..=b'}')
+        | (byte == b'<')
+        | (byte == b'%')
+        | (byte == b'.') & next.is_ascii_uppercase()
+}
 
 /// Keeps a line that is full of room numbers from being read again for each.
 const LOOK_BACK_BYTES: usize = 1000;
@@ -46,14 +46,6 @@ fn hidden_until(text: &str, at: usize) -> Option<usize> {
         let starts_a_line = text[..at].ends_with('\n');
         (starts_a_line && (starts_with("{|") || starts_with("|-"))).then(|| line_end(text, at))
     }
-}
-
-pub fn belongs_in_a_room(mark: &Mark) -> bool {
-    use Directive::{Else, ElseIf, EndIf, If, Lose, Win};
-    matches!(
-        mark.kind,
-        MarkKind::Directive(If | ElseIf | Else | EndIf | Win | Lose)
-    )
 }
 
 /// What is open at some point in a body.
@@ -260,16 +252,17 @@ impl Parser<'_> {
         let (mut plain_from, end) = (at.start as usize, at.end as usize);
         let text = &self.text[..end];
         let bytes = text.as_bytes();
+        // A little past the end, so that a search can keep to whole strides.
+        let window = &self.text.as_bytes()[..self.text.len().min(end + 17)];
         let mut next = plain_from;
         while next < end && !self.complaints.is_full() {
-            if self.variables.is_empty() {
-                match bytes[next..]
-                    .iter()
-                    .position(|&byte| IS_SPECIAL[usize::from(byte)])
-                {
-                    Some(offset) => next += offset,
-                    None => break,
-                }
+            if !self.has_variables() {
+                let Some(special) =
+                    find_pair(window, next, is_special).filter(|&special| special < end)
+                else {
+                    break;
+                };
+                next = special;
             }
             if matches!(bytes[next], b'[' | b']' | b'{' | b'}' | b'|' | b'<') {
                 next = match next < open.verbatim_until {

@@ -4,6 +4,7 @@
 //! is due and are operators after one.
 
 use super::phrase::Setting;
+use super::shape::Need;
 use super::{Parsed, Parser, Traits, Varies, state_is_full};
 use crate::directive::{BUILTINS, Builtin, STATE_FUNCTIONS};
 use crate::evaluate::fail;
@@ -189,8 +190,14 @@ impl<'a> Parser<'a> {
     fn check_for_misspelt_variable(&mut self, left: ExprId, right: ExprId) {
         let places = [left, right].map(|side| self.program.expression_places[side as usize]);
         let (word, other) = (&self.text[places[0]], &self.text[places[1]]);
-        if matches!(self.program.expressions[left as usize], Expr::Word(_))
-            && other.trim_start_matches(['[', ' ']).starts_with('%')
+        if matches!(
+            self.program.expressions[left as usize],
+            Expr::Word(_)
+                | Expr::Filling {
+                    is_number: false,
+                    ..
+                }
+        ) && other.trim_start_matches(['[', ' ']).starts_with('%')
         {
             let warning = places[0].warning(format!(
                 "`{word}` is not a variable of this room, so it never equals a state"
@@ -207,6 +214,7 @@ impl<'a> Parser<'a> {
                 .variables
                 .get(&self.text[self.program.lists[list as usize].name])
                 .is_some_and(|binding| binding.is_number),
+            Expr::Filling { is_number, .. } => is_number,
             Expr::Word(_)
             | Expr::CurrentState
             | Expr::List(_)
@@ -264,7 +272,8 @@ impl<'a> Parser<'a> {
                 Err(_) => fail(at.error("this overflows a 64-bit integer")),
             };
         }
-        if let Some(value) = self.variable(at).or_else(|| self.state_name(at)) {
+        let value = self.gap(at).or_else(|| self.variable(at));
+        if let Some(value) = value.or_else(|| self.state_name(at)) {
             return Ok(value);
         }
         match (Builtin::named(name), name.as_bytes()[0]) {
@@ -431,6 +440,11 @@ impl<'a> Parser<'a> {
     }
 
     fn make_changeable(&mut self, tag: Named, at: At) -> Parsed<()> {
+        if let Named::ByWord(word) = tag
+            && self.need(word, Need::ChangeableTag)
+        {
+            return Ok(());
+        }
         let program = &self.program;
         let tags = match tag {
             Named::Fixed(tag) => vec![tag],
@@ -447,7 +461,7 @@ impl<'a> Parser<'a> {
                     return Err(unfit());
                 };
                 let name = |item: &Item| match *item {
-                    Item::Known(value) => Ok(self.scope(0).shown(value)),
+                    Item::Known(value) => Ok(self.scope().shown(value)),
                     Item::Computed(_) => Err(unfit()),
                 };
                 // A word that is no tag is an error only where a player meets it.
@@ -479,6 +493,10 @@ impl<'a> Parser<'a> {
 
     pub(super) fn tag(&mut self) -> Parsed<Named> {
         let at = self.bare_name("a tag")?;
+        if let Some(filling) = self.gap(at) {
+            self.need(filling, Need::Tag);
+            return Ok(Named::ByWord(filling));
+        }
         let name = &self.text[at];
         match (self.variable(at), self.program.states.tag_ids.get(name)) {
             (Some(variable), _) => Ok(Named::ByWord(variable)),

@@ -5,9 +5,8 @@ use super::{Parsed, Parser};
 use crate::evaluate::fail;
 use crate::limits::MAX_ALTERNATIVES;
 use crate::program::{Link, Phrase, Step};
-use crate::scan::{At, closing_parenthesis, line_end};
+use crate::scan::{At, LINK_OPEN, closing_parenthesis, line_end};
 
-pub const LINK_OPEN: &str = "[[../";
 pub const RANDOM_CHOOSE: &str = "RandomChoose";
 const ROOM_INDEX: &str = ".RINDEX(";
 

@@ -2,35 +2,41 @@
 
 mod body;
 mod expression;
-mod folded;
 mod link;
 mod phrase;
 mod room;
 mod set;
+mod settings;
+mod shape;
 mod state_line;
 
 use oxlair_diagnostic::Diagnostic;
-use oxlair_story::{About, Role};
-use rustc_hash::FxHashMap;
+use oxlair_story::About;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::declare::declare_states;
-use crate::directive::Directive;
-use crate::directory::{Directory, Page};
+use crate::directory::Directory;
 use crate::evaluate::{Outcome, Scope};
-use crate::macros::Fold;
-use crate::outline::{Mark, MarkKind};
-use crate::program::{ExprId, ListId, Program, SetId, Step};
-use crate::scan::{At, Complaints, Forecast, is_name};
+use crate::macros::Expansion;
+use crate::outline::{Mark, MarkKind, belongs_in_a_room};
+use crate::program::{ExprId, ListId, Program, SetId, UNSHARED};
+use crate::scan::{At, Complaints, Forecast};
+use crate::shapes::Place;
 use crate::states::STATE_BITS;
 
 const ROOMS_BETWEEN_REPORTS: usize = 1 << 14;
 
-pub struct Game {
-    pub about: About,
-    pub program: Program,
-    pub directory: Directory,
-    /// Some room's instances could not be named, so a link that seems dead may not be.
-    pub has_broken_rooms: bool,
+pub enum Parse {
+    Rooms {
+        about: About,
+        program: Box<Program>,
+        directory: Directory,
+        has_broken_rooms: bool,
+    },
+    /// There is no room to start in.
+    NoRooms,
+    /// The rooms of the shapes with these hashes have to be expanded and parsed one by one.
+    UnfitShapes(FxHashSet<u64>),
 }
 
 /// What a value depends on.
@@ -63,7 +69,18 @@ struct Binding {
 /// Parsing stopped at a mistake. `None` if that has been reported already.
 type Parsed<T> = Outcome<T>;
 
+/// What `*` stands for.
+#[derive(Clone, Copy)]
+struct PreviousList {
+    set: SetId,
+    traits: Traits,
+    /// The form that wrote it, and the hash of that form's shape.
+    form: usize,
+    shape: Option<u64>,
+}
+
 struct Parser<'a> {
+    expansion: &'a Expansion,
     text: &'a str,
     program: Program,
     directory: Directory,
@@ -74,32 +91,35 @@ struct Parser<'a> {
     depth: usize,
     /// Gathered from everything parsed since [`Parser::tracking`] began.
     traits: Traits,
-    /// What `*` stands for, and where the room that wrote it begins its variables.
-    previous_list: Option<(SetId, Traits, ListId)>,
+    previous_list: Option<PreviousList>,
     first_list: ListId,
     /// The number and length of each `.PERM` in this room, and what the number depends on.
     permutations: Vec<(ExprId, ExprId, Varies)>,
     has_broken_rooms: bool,
+    shapes: Vec<shape::ParsedShape>,
+    unfit_shapes: FxHashSet<u64>,
+    /// The markers in the shape that is being parsed, and what their fillings need.
+    places: &'a [Place],
+    needs: Vec<(u32, shape::Need)>,
     /// Kept between rooms for the sake of its buffers.
     open: body::Open,
     scratch: String,
 }
 
-/// `None` if there is no room to start in.
 pub fn parse(
-    text: &str,
+    expansion: &Expansion,
     marks: &[Mark],
-    folds: Vec<Fold>,
     title: &str,
     complaints: &mut Complaints,
     progress: &mut dyn FnMut(usize, usize),
-) -> Option<Game> {
-    let states = declare_states(text, marks, complaints);
+) -> Parse {
+    let states = declare_states(&expansion.text, marks, complaints);
     if complaints.too_large {
-        return None;
+        return Parse::NoRooms;
     }
     let mut parser = Parser {
-        text,
+        expansion,
+        text: &expansion.text,
         program: Program {
             states,
             ..Program::default()
@@ -114,70 +134,36 @@ pub fn parse(
         first_list: 0,
         permutations: Vec::new(),
         has_broken_rooms: false,
+        shapes: Vec::new(),
+        unfit_shapes: FxHashSet::default(),
+        places: &[],
+        needs: Vec::new(),
         open: body::Open::default(),
         scratch: String::new(),
     };
     let settings = parser.declarations(marks);
     parser.blurbs();
-    parser.rooms(marks, folds, progress);
-    if parser.complaints.too_large {
-        return None;
+    parser.rooms(marks, progress);
+    if !parser.unfit_shapes.is_empty() {
+        return Parse::UnfitShapes(parser.unfit_shapes);
+    } else if parser.complaints.too_large || parser.directory.instances() == 0 {
+        return Parse::NoRooms;
     }
     parser.program.cycles.get_mut().sealed = true;
-    parser.check_generated_names();
-    if parser.directory.instances() == 0 {
-        return None;
+    parser.index_names();
+    let start = settings.start.and_then(|name| parser.start(name));
+    parser.directory.start = Some(start.unwrap_or_default());
+    Parse::Rooms {
+        about: parser.about(&settings, title),
+        program: Box::new(parser.program),
+        directory: parser.directory,
+        has_broken_rooms: parser.has_broken_rooms,
     }
-    parser.directory.start = Some(
-        settings
-            .start
-            .and_then(|name| parser.start(name))
-            .unwrap_or_default(),
-    );
-    let Parser {
-        program,
-        directory,
-        has_broken_rooms,
-        ..
-    } = parser;
-    Some(Game {
-        about: About {
-            title: settings
-                .title
-                .map_or(title, |title| &text[title])
-                .to_owned(),
-            author: settings.author.map(|author| text[author].to_owned()),
-            language: settings.language.map(|tag| text[tag].to_owned()),
-            edition: program.states.edition(),
-            marks_a_win: program
-                .steps
-                .iter()
-                .any(|step| matches!(step, Step::Ending(Role::Win))),
-        },
-        program,
-        directory,
-        has_broken_rooms,
-    })
 }
 
-#[derive(Default)]
-struct Settings {
-    title: Option<At>,
-    author: Option<At>,
-    language: Option<At>,
-    start: Option<At>,
-    seed: Option<At>,
-}
-
-impl Parser<'_> {
-    fn scope(&self, row: u32) -> Scope<'_> {
-        Scope {
-            text: self.text,
-            program: &self.program,
-            directory: &self.directory,
-            row,
-            state: 0,
-        }
+impl<'a> Parser<'a> {
+    fn scope(&self) -> Scope<'_> {
+        Scope::new(self.expansion, &self.program, &self.directory)
     }
 
     fn complain(&mut self, diagnostic: Diagnostic) {
@@ -206,91 +192,6 @@ impl Parser<'_> {
         self.traits.terms = self.traits.terms.saturating_add(traits.terms);
     }
 
-    fn declarations(&mut self, marks: &[Mark]) -> Settings {
-        let mut settings = Settings::default();
-        for mark in marks {
-            let (setting, name) = match mark.kind {
-                MarkKind::Directive(Directive::Title) => (&mut settings.title, "#title"),
-                MarkKind::Directive(Directive::Author) => (&mut settings.author, "#author"),
-                MarkKind::Directive(Directive::Language) => (&mut settings.language, "#language"),
-                MarkKind::Directive(Directive::Start) => (&mut settings.start, "#start"),
-                MarkKind::Seed => (&mut settings.seed, ".SRAND"),
-                MarkKind::Directive(Directive::Var) => {
-                    let declared = self.variable_declaration(mark);
-                    self.reported(declared);
-                    continue;
-                }
-                _ => continue,
-            };
-            match *setting {
-                _ if mark.argument.is_empty() => self.complain(
-                    mark.line(self.text)
-                        .error(format!("`{name}` needs a value")),
-                ),
-                Some(first) if self.text[first] != self.text[mark.argument] => {
-                    let error = mark.argument.error(format!("a game has only one `{name}`"));
-                    self.complain(error.note(first.span(), "the first is here"));
-                }
-                _ => *setting = Some(mark.argument),
-            }
-        }
-        let is_unfit = |c: char| !c.is_ascii_alphanumeric() && c != '-';
-        if let Some(tag) = settings
-            .language
-            .filter(|&tag| self.text[tag].contains(is_unfit))
-        {
-            self.complain(tag.error("expected a language tag, such as `fr` or `pt-BR`"));
-        }
-        if let Some(seed) = settings.seed {
-            let seed = self.constant(seed);
-            // A `.PERM` in the seed itself was made with the wrong one.
-            self.program.cycles = Default::default();
-            self.program.cycles.get_mut().seed = self.reported(seed).unwrap_or(0);
-        }
-        settings
-    }
-
-    fn constant(&mut self, at: At) -> Parsed<i64> {
-        let expression = self.whole_expression(at)?;
-        self.scope(0).number(expression)
-    }
-
-    /// `#var Name 0..3 = 3`, where the first value may be left out.
-    fn variable_declaration(&mut self, mark: &Mark) -> Parsed<()> {
-        let (text, line) = (self.text, mark.line(self.text));
-        let form = || {
-            Some(Box::new(
-                line.error("expected `#var Name LOWEST..HIGHEST = FIRST`"),
-            ))
-        };
-        let (name, rest) = text[mark.argument]
-            .split_once([' ', '\t'])
-            .filter(|(name, _)| is_name(name))
-            .ok_or_else(form)?;
-        let (min, rest) = rest.split_once("..").ok_or_else(form)?;
-        let (max, initial) = rest.split_once('=').unwrap_or((rest, min));
-        let mut value = |part| self.constant(At::of(part, text));
-        let (min, max, initial) = (value(min)?, value(max)?, value(initial)?);
-        let states = &mut self.program.states;
-        let problem = if states.variable_ids.contains_key(name) {
-            line.error(format!("two variables are named `{name}`"))
-        } else if states
-            .add_variable(name, min, max.max(min), initial.clamp(min, max.max(min)))
-            .is_none()
-        {
-            state_is_full(line)
-        } else if max < min {
-            line.error(format!("the range {min}..{max} runs backwards"))
-        } else if !(min..=max).contains(&initial) {
-            line.error(format!(
-                "`{name}` cannot start at {initial}: its range is {min}..{max}"
-            ))
-        } else {
-            return Ok(());
-        };
-        Err(Some(Box::new(problem)))
-    }
-
     fn blurbs(&mut self) {
         for lines in std::mem::take(&mut self.program.states.blurbs) {
             let steps = self.inventory_text(&lines);
@@ -298,38 +199,51 @@ impl Parser<'_> {
         }
     }
 
-    fn rooms(&mut self, marks: &[Mark], folds: Vec<Fold>, progress: &mut dyn FnMut(usize, usize)) {
-        let mut folds = folds.into_iter().peekable();
+    fn rooms(&mut self, marks: &'a [Mark], progress: &mut dyn FnMut(usize, usize)) {
+        let (shapes, text_end) = (&self.expansion.shapes, self.text.len() as u32);
         let is_header = |mark: &Mark| mark.kind == MarkKind::RoomHeader;
         let (preamble, marks) =
             marks.split_at(marks.iter().position(is_header).unwrap_or(marks.len()));
-        let total = marks.iter().filter(|mark| is_header(mark)).count();
         self.preamble(
             preamble,
-            marks
-                .first()
-                .map_or(self.text.len() as u32, |first| first.whole.start),
+            marks.first().map_or(text_end, |first| first.whole.start),
         );
-        self.directory.reserve(total);
-        let mut forecast = Forecast::new(self.text.len());
-        let mut rooms = marks
-            .chunk_by(|_, next| !is_header(next))
-            .enumerate()
-            .peekable();
-        while let Some((number, room)) = rooms.next().filter(|_| !self.complaints.is_full()) {
-            if number.is_multiple_of(ROOMS_BETWEEN_REPORTS) {
-                progress(number, total);
+        let total = marks.iter().filter(|mark| is_header(mark)).count() + shapes.occurrences.len();
+        let _ = self.program.rooms.try_reserve(total);
+
+        let rooms = marks.chunk_by(|_, next| !is_header(next));
+        let ends = rooms.clone().skip(1).map(|next| next[0].whole.start);
+        let mut rooms = rooms.zip(ends.chain([text_end])).peekable();
+        let mut occurrences = (0..).zip(&shapes.occurrences).peekable();
+        let mut forecast = Forecast::new(total);
+        for done in 0..total {
+            if self.complaints.is_full() {
+                break;
+            } else if done.is_multiple_of(ROOMS_BETWEEN_REPORTS) {
+                progress(done, total);
             }
-            let end = rooms
+            let next = rooms
                 .peek()
-                .map_or(self.text.len() as u32, |(_, next)| next[0].whole.start);
-            self.room(
-                room,
-                end,
-                folds.next_if(|fold| fold.start == room[0].whole.start),
-            );
-            if let Some(times) = forecast.more_to_come(end as usize) {
+                .map_or(text_end, |(room, _)| room[0].whole.start);
+            // Once a shape is unfit everything will be parsed again, so only other shapes matter.
+            let is_wanted = self.unfit_shapes.is_empty();
+            if let Some((number, _)) = occurrences.next_if(|(_, it)| it.position <= next) {
+                self.occurrence(number);
+            } else if let Some(shape) =
+                (shapes.shapes.get(self.shapes.len())).filter(|shape| shape.text.start <= next)
+            {
+                self.shape(std::iter::from_fn(|| {
+                    rooms.next_if(|(room, _)| room[0].whole.start < shape.text.end)
+                }));
+            } else if let Some((room, end)) = rooms.next()
+                && is_wanted
+                && let Some(form) = self.form(room, end, &[])
+            {
+                self.add_room(&form, UNSHARED);
+            }
+            if let Some(times) = forecast.more_to_come(done) {
                 self.program.reserve_times(times);
+                self.directory.reserve_times(times);
             }
         }
         self.has_broken_rooms |= self.complaints.is_full();
@@ -343,7 +257,7 @@ impl Parser<'_> {
             .map(|(start, end)| At { start, end }.trimmed(self.text));
         let stray = marks
             .iter()
-            .filter(|mark| body::belongs_in_a_room(mark))
+            .filter(|mark| belongs_in_a_room(mark))
             .map(|mark| mark.line(self.text));
         if let Some(first) = prose
             .chain(stray)
@@ -359,42 +273,6 @@ impl Parser<'_> {
                 warning.hint("start a room with a line of `====`, or a comment with `//`"),
             );
         }
-    }
-
-    /// `#start` takes an instance's name, or a room's with or without its state.
-    fn start(&mut self, at: At) -> Option<Page> {
-        let written = &self.text[at];
-        self.variables.clear();
-        let phrase = self.phrase(&[at], phrase::Setting::Name).phrase;
-        let mut name = String::new();
-        let outcome = self.scope(0).write(phrase, &mut name);
-        self.reported(outcome)?;
-        let (program, directory) = (&self.program, &self.directory);
-        let place = |instance: u32| {
-            let room = directory.room(program, instance)?;
-            let as_written = &self.text[room.name_at] == written;
-            Some(if as_written {
-                name.clone()
-            } else {
-                self.scope(instance - room.first_instance).place(room.name)
-            })
-        };
-        let by_place =
-            || (0..directory.instances()).find(|&instance| place(instance).as_ref() == Some(&name));
-        let start = directory.find(program, &name).or_else(|| {
-            Some(Page {
-                instance: by_place()?,
-                state: 0,
-            })
-        });
-        if start.is_none() && !self.has_broken_rooms {
-            let places = (0..directory.instances()).filter_map(place);
-            self.complain(
-                at.error(format!("no room is named `{name}`"))
-                    .suggest(&name, places),
-            );
-        }
-        start
     }
 }
 

@@ -39,6 +39,9 @@ impl Parser<'_> {
     fn named_value(&mut self, at: At, end: usize, setting: Setting) -> Found {
         let name = &self.text[at];
         let nothing = Found::Nothing(at.end as usize);
+        if let Some((marker, value)) = self.gap_ending(at) {
+            return Found::Value(marker, value);
+        }
         if let Some(value) = self.variable(at).or_else(|| self.state_name(at)) {
             return Found::Value(at, value);
         }
@@ -96,14 +99,19 @@ impl Parser<'_> {
     /// Whether a name could start at this byte.
     #[inline]
     pub(super) fn may_start_a_name(&self, byte: u8) -> bool {
-        matches!(byte, b'.' | b'%') || !self.variables.is_empty()
+        matches!(byte, b'.' | b'%') || self.has_variables()
+    }
+
+    #[inline]
+    pub(super) fn has_variables(&self) -> bool {
+        !self.variables.is_empty() || !self.places.is_empty()
     }
 
     /// The stretches of text, run together on one line.
     #[inline]
     pub(super) fn phrase(&mut self, stretches: &[At], setting: Setting) -> ParsedPhrase {
         if let [only] = *stretches
-            && self.variables.is_empty()
+            && !self.has_variables()
             && !self.text[only]
                 .bytes()
                 .any(|byte| matches!(byte, b'.' | b'%' | b'\n'))

@@ -1,23 +1,33 @@
 //! A room's head (state lines and name), and its instances.
 
+use oxlair_diagnostic::{Diagnostic, Span};
 use oxlair_story::grouped;
 
 use super::phrase::Setting;
-use super::{Parsed, Parser, Varies, body};
-use crate::evaluate::{Event, fail};
-use crate::limits::{MAX_BYTES_OF_ALL_NAMES, MAX_INSTANCES, MAX_NAME_BYTES};
-use crate::macros::Fold;
-use crate::outline::{Mark, continued_line_end};
-use crate::program::{Expr, Part, Phrase, Room, Step, Values};
-use crate::scan::{At, line_end, name_end};
+use super::{Parsed, Parser, Varies};
+use crate::evaluate::{Event, Scope, fail};
+use crate::limits::{MAX_BYTES_OF_ALL_NAMES, MAX_DIAGNOSTICS, MAX_INSTANCES, MAX_NAME_BYTES};
+use crate::outline::{Mark, belongs_in_a_room, continued_line_end, is_state_line};
+use crate::program::{Expr, ExprId, Form, Part, Phrase, Room, Step, Values};
+use crate::scan::{At, line_end};
+use crate::shapes::Place;
 
-fn is_state_line(line: &str) -> bool {
-    name_end(line, 0).is_some_and(|end| line[end..].trim_ascii_start().starts_with('='))
+/// A form, and what it takes to add a room that has it.
+pub struct ParsedForm {
+    form: u32,
+    /// `None` if its instances cannot be named.
+    rows: Option<u32>,
+    permutations: Vec<(ExprId, ExprId, Varies)>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// `marks` begins with the room's header, and the room runs to `end`.
-    pub(super) fn room(&mut self, marks: &[Mark], end: u32, mut fold: Option<Fold>) {
+    pub(super) fn form(
+        &mut self,
+        marks: &[Mark],
+        end: u32,
+        places: &'a [Place],
+    ) -> Option<ParsedForm> {
         let (header, mut marks) = (marks[0], &marks[1..]);
         self.variables.clear();
         self.permutations.clear();
@@ -33,44 +43,66 @@ impl Parser<'_> {
                 Some(line) => break line,
                 None => {
                     let error = header.line(self.text).error("this room has no name");
-                    return self.complain(error.hint(
+                    self.complain(error.hint(
                         "a line of `====` starts a room, whose name comes next, outside any `#if`",
                     ));
+                    return None;
                 }
             }
         };
-        let before = fold.as_mut().map(|fold| self.bind_parameters(fold));
-        let rows = match &fold {
-            Some(fold) => Some(fold.rows),
-            None => self.state_lines(&state_lines),
+        let rows = if state_lines.is_empty() {
+            Some(1)
+        } else {
+            self.state_lines(&state_lines)
         };
         let lists = self.first_list..self.program.lists.len() as u32;
-        let is_open = lists
-            .clone()
+        let is_open = (lists.clone())
             .any(|list| matches!(self.program.lists[list as usize].values, Values::Any));
+        // The lists are the same in every room of a shape, so a marker among them is not read.
+        self.places = places;
         let name = self.room_name(name_at, is_open);
         let name = self.reported(name);
-
+        let first_branch = self.program.branches.len() as u32;
         let steps = self.body(rest, marks);
-        if let Some((fold, before)) = fold.zip(before) {
-            self.check_parameters(&fold, before);
-        }
-        let room = Room {
+        self.places = &[];
+        self.program.forms.push(Form {
             name: name.unwrap_or(Phrase::EMPTY),
             name_at,
             lists,
             steps,
+            branches: first_branch..self.program.branches.len() as u32,
+            is_open,
+        });
+        Some(ParsedForm {
+            form: self.program.forms.len() as u32 - 1,
+            rows: rows.filter(|_| name.is_some()),
+            permutations: std::mem::take(&mut self.permutations),
+        })
+    }
+
+    pub(super) fn add_room(&mut self, parsed: &ParsedForm, occurrence: u32) {
+        let branches = &self.program.forms[parsed.form as usize].branches;
+        let mut room = Room {
+            form: parsed.form,
+            occurrence,
             first_instance: self.directory.instances(),
             rows: 0,
-            is_open,
+            branch_shift: (self.program.branches_in_rooms as u32).wrapping_sub(branches.start),
         };
+        self.program.branches_in_rooms += branches.len();
+        let added = (parsed.rows.ok_or(None)).and_then(|rows| self.add_instances(&mut room, rows));
+        if let Err(failure) = added {
+            self.has_broken_rooms = true;
+            let scope = self.scope().in_room(Some(&room), room.first_instance);
+            if let Some(error) = failure.map(|error| scope.claim(*error)) {
+                self.complain(error);
+            }
+        }
         self.program.rooms.push(room);
-        let added = rows
-            .filter(|_| name.is_some())
-            .ok_or(None)
-            .and_then(|rows| self.add_instances(rows));
-        self.has_broken_rooms |= self.reported(added).is_none();
-        self.fix_permutations();
+        if !parsed.permutations.is_empty() {
+            (room.instances())
+                .for_each(|instance| fix_permutations(self.scope().in_instance(instance), parsed));
+        }
     }
 
     /// Takes the next line that is neither blank nor a declaration.
@@ -80,7 +112,7 @@ impl Parser<'_> {
             if rest.start >= stop {
                 rest.start = marks
                     .split_off_first()
-                    .filter(|mark| !body::belongs_in_a_room(mark))?
+                    .filter(|mark| !belongs_in_a_room(mark))?
                     .whole
                     .end;
                 continue;
@@ -134,16 +166,14 @@ impl Parser<'_> {
         Ok(name.phrase)
     }
 
-    fn add_instances(&mut self, rows: u32) -> Parsed<()> {
-        let number = self.program.rooms.len() - 1;
-        let Room {
+    fn add_instances(&mut self, room: &mut Room, rows: u32) -> Parsed<()> {
+        let Form {
             mut name,
             name_at,
             is_open,
-            first_instance,
             ..
-        } = self.program.rooms[number];
-        if first_instance as usize + rows as usize > MAX_INSTANCES {
+        } = self.program.forms[room.form as usize];
+        if room.first_instance as usize + rows as usize > MAX_INSTANCES {
             self.complaints.too_large = true;
             let error = name_at.error(format!(
                 "this makes more than the limit of {} rooms",
@@ -154,54 +184,70 @@ impl Parser<'_> {
         if let Phrase::Parts { end, .. } = &mut name {
             *end -= u32::from(is_open);
         }
-        self.directory.reserve(rows as usize);
         let mut written = std::mem::take(&mut self.scratch);
-        let mut clashes = None;
-        for row in 0..rows {
+        for instance in room.first_instance..room.first_instance + rows {
             written.clear();
-            self.scope(row).write(name, &mut written)?;
-            self.complaints.too_large = self.directory.name_bytes() > MAX_BYTES_OF_ALL_NAMES;
+            self.scope()
+                .in_room(Some(room), instance)
+                .write(name, &mut written)?;
+            self.complaints.too_large |=
+                self.directory.name_bytes() + written.len() > MAX_BYTES_OF_ALL_NAMES;
             if written.len() > MAX_NAME_BYTES || self.complaints.too_large {
                 return fail(name_at.error(format!(
                     "a room's name may have at most {MAX_NAME_BYTES} bytes, and all names together {} MiB", MAX_BYTES_OF_ALL_NAMES >> 20
                 )));
             }
-            if let Some(earlier) = self.directory.add(number as u32, &written, is_open) {
-                clashes.get_or_insert((first_instance + row, earlier, 0)).2 += 1;
-            }
-            self.program.rooms[number].rows += 1;
+            self.directory
+                .add(self.program.rooms.len() as u32, &written);
+            room.rows += 1;
         }
         self.scratch = written;
-        if let Some((instance, earlier, count)) = clashes {
-            self.report_duplicate(instance, earlier, count);
-        }
         Ok(())
     }
 
+    /// Reports the first instance of each room whose name is taken, and how many there are.
+    pub(super) fn index_names(&mut self) {
+        let rooms = &self.program.rooms;
+        let mut clashes: Vec<(u32, u32, usize)> = Vec::new();
+        let mut last_room = 0..0;
+        self.directory.index(&self.program, |instance, other| {
+            if last_room.contains(&instance) {
+                clashes
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|(_, _, count)| *count += 1);
+            } else if clashes.len() < MAX_DIAGNOSTICS {
+                last_room = rooms[rooms.partition_point(|room| room.instances().end <= instance)]
+                    .instances();
+                clashes.push((instance, other, 1));
+            }
+        });
+        for (instance, other, count) in clashes {
+            self.report_duplicate(instance, other, count);
+        }
+    }
+
     /// Where an instance was written, and its description. `None` for the inventory.
-    fn describe(&self, instance: u32) -> Option<(At, String)> {
-        let room = self.directory.room(&self.program, instance)?;
-        Some((
-            room.name_at,
-            self.scope(instance - room.first_instance)
-                .describe_instance(room),
-        ))
+    fn describe(&self, instance: u32) -> Option<(Span, String)> {
+        let scope = self.scope().in_instance(instance);
+        let form = scope.form()?;
+        Some((scope.span(form.name_at), scope.describe_instance(form)))
     }
 
     fn report_duplicate(&mut self, instance: u32, earlier: u32, count: usize) {
-        let Some((at, description)) = self.describe(instance) else {
+        let Some((span, description)) = self.describe(instance) else {
             return;
         };
         let mut name = self.directory.name(instance).to_owned();
         if self.directory.find_open(&name) == Some(earlier) {
             name.push('X');
         }
-        let mut error = at.error(format!("two rooms are named `{name}`"));
+        let mut error = Diagnostic::error(span, format!("two rooms are named `{name}`"));
         error = match self.describe(earlier) {
-            Some((other, first)) if other == at => error
+            Some((other, first)) if other == span => error
                 .hint(format!("one is {first}, and the other is {description}"))
                 .hint("put the room's variable in its name, as in `Cellar-X`"),
-            Some((other, first)) => error.note(other.span(), format!("the other is {first}")),
+            Some((other, first)) => error.note(other, format!("the other is {first}")),
             None => error.hint("an inventory room of that name is generated"),
         };
         if count > 1 {
@@ -209,68 +255,25 @@ impl Parser<'_> {
         }
         self.complain(error);
     }
+}
 
-    /// A listed instance may not take the name of an open room's or the inventory's page.
-    pub(super) fn check_generated_names(&mut self) {
-        for number in 0..self.program.rooms.len() {
-            let Room {
-                first_instance,
-                rows,
-                is_open,
-                ..
-            } = self.program.rooms[number];
-            let mut clashes = (first_instance..first_instance + rows).filter_map(|instance| {
-                let name = self.directory.name(instance);
-                let other = match is_open {
-                    true => self
-                        .directory
-                        .find_open(name)
-                        .filter(|&other| other == crate::directory::INVENTORY)?,
-                    false => self.directory.find_generated(&self.program, name)?.instance,
-                };
-                Some((instance, other))
-            });
-            if let Some((instance, other)) = clashes.next() {
-                let count = 1 + clashes.count();
-                self.report_duplicate(instance, other, count);
-            }
-        }
+/// A cycle takes its length from its first use in source order, not in the order of play.
+/// Whatever fails here fails again, and is reported, when the room is explored.
+fn fix_permutations(scope: Scope, parsed: &ParsedForm) {
+    let form = &scope.program.forms[parsed.form as usize];
+    if form.is_open {
+        let fixed = (parsed.permutations.iter()).filter(|(_, _, varies)| *varies < Varies::ByState);
+        return fixed.for_each(|&(number, length, _)| drop(scope.cycle(number, length)));
     }
-
-    /// A cycle takes its length from its first use in source order, not in the order of play.
-    /// Whatever fails here fails again, and is reported, when the room is explored.
-    fn fix_permutations(&mut self) {
-        let Some(room) = self
-            .program
-            .rooms
-            .last()
-            .filter(|_| !self.permutations.is_empty())
-        else {
-            return;
-        };
-        let mut ignored = String::new();
-        for scope in (0..room.rows).map(|row| self.scope(row)) {
-            if room.is_open {
-                let fixed = self
-                    .permutations
-                    .iter()
-                    .filter(|(_, _, varies)| *varies < Varies::ByState);
-                fixed.for_each(|&(number, length, _)| drop(scope.cycle(number, length)));
-                continue;
-            }
-            ignored.clear();
-            scope.run(room.steps.clone(), |event| match event {
-                Event::Step(Step::Show(value)) => drop(scope.show(value, &mut ignored)),
-                Event::Step(Step::Link(id) | Step::RoomNumber(id)) => {
-                    let link = &self.program.links[id as usize];
-                    drop(
-                        scope
-                            .write(link.target, &mut ignored)
-                            .and(scope.write(link.label, &mut ignored)),
-                    );
-                }
-                _ => {}
-            });
+    let mut ignored = String::new();
+    scope.run(form.steps.clone(), |event| match event {
+        Event::Step(Step::Show(value)) => drop(scope.show(value, &mut ignored)),
+        Event::Step(Step::Link(id) | Step::RoomNumber(id)) => {
+            let link = &scope.program.links[id as usize];
+            drop(
+                (scope.write(link.target, &mut ignored)).and(scope.write(link.label, &mut ignored)),
+            );
         }
-    }
+        _ => {}
+    });
 }

@@ -1,6 +1,6 @@
 //! State expressions: what goes between `[` and `]`, and on a state line.
 
-use super::{Parsed, Parser, Traits, Varies};
+use super::{Parsed, Parser, PreviousList, Traits, Varies};
 use crate::directive::STATE_FUNCTIONS;
 use crate::evaluate::fail;
 use crate::program::{Expr, Set, SetId, Value};
@@ -22,7 +22,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn remember_list(&mut self, set: SetId, traits: Traits) {
-        self.previous_list = Some((set, traits, self.first_list));
+        self.previous_list = Some(PreviousList {
+            set,
+            traits,
+            form: self.program.forms.len(),
+            shape: None,
+        });
     }
 
     /// One item of a state line.
@@ -130,21 +135,23 @@ impl Parser<'_> {
     }
 
     fn star(&mut self, at: At) -> Parsed<SetId> {
-        let Some((mut set, mut traits, first_list)) = self.previous_list else {
+        let Some(mut list) = self.previous_list else {
             return fail(at.error("`*` stands for the previous state list, but there is none yet"));
         };
-        if traits.varies >= Varies::ByRow && first_list != self.first_list {
+        if list.traits.varies >= Varies::ByRow && list.form != self.program.forms.len() {
+            // Perhaps it only depends on a filling.
+            self.unfit_shapes.extend(list.shape);
             return fail(
                 at.error("`*` cannot repeat a list that depends on another room's variables"),
             );
         }
-        if traits.varies == Varies::Never && traits.terms > MAX_TERMS_BEHIND_A_STAR {
-            set = self.known(self.scope(0).members(set, at)?);
-            traits.terms = 0;
-            self.previous_list = Some((set, traits, first_list));
+        if list.traits.varies == Varies::Never && list.traits.terms > MAX_TERMS_BEHIND_A_STAR {
+            list.set = self.known(self.scope().members(list.set, at)?);
+            list.traits.terms = 0;
+            self.previous_list = Some(list);
         }
-        self.note(traits);
-        self.count_term().map(|()| set)
+        self.note(list.traits);
+        self.count_term().map(|()| list.set)
     }
 
     fn function(&mut self, name: &str, start: u32) -> Parsed<Set> {

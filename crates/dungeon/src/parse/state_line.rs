@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
             Values::Listed(items) => items
                 .iter()
                 .all(|item| matches!(item, Item::Known(Value::Number(_)))),
-            Values::Any | Values::Each(_) | Values::Arguments(_) => false,
+            Values::Any | Values::Each(_) => false,
         };
         if traits.varies == Varies::Never {
             traits.terms = 0;
@@ -130,11 +130,11 @@ impl<'a> Parser<'a> {
             } else if let (&Set::Range(first, last), 1) =
                 (&self.program.sets[set as usize], written.len())
             {
-                let (first, length) = self.scope(0).range(first, last)?;
+                let (first, length) = self.scope().range(first, last)?;
                 self.remember_list(set, traits);
                 return Ok((Values::CountingFrom(first), Some(length)));
             } else {
-                items.extend(self.scope(0).members(set, at)?.into_iter().map(Item::Known));
+                items.extend(self.scope().members(set, at)?.into_iter().map(Item::Known));
                 check_length(items.len(), at)?;
             }
         }
@@ -189,7 +189,7 @@ impl<'a> Parser<'a> {
         let phrase = self.phrase(&[at], Setting::Prose).phrase;
         (self.variables, self.traits) = (variables, outer);
         let mut word = String::new();
-        self.scope(0).write(phrase, &mut word)?;
+        self.scope().write(phrase, &mut word)?;
         let word = self.program.word(&word);
         let value = self.add(Expr::Word(word), at);
         Ok(self.add_set(Set::One(value)))

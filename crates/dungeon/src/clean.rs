@@ -1,0 +1,47 @@
+//! One kind of line ending, no trailing blanks, and nothing that XML or a terminal chokes on.
+
+use crate::scan::{find_pair, line_end, line_start};
+
+/// Lines and columns stay as they were. A text that is clean already is not copied.
+pub fn clean(mut text: String) -> String {
+    if text.starts_with('\u{FEFF}') {
+        text.remove(0);
+    }
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.reserve_exact(1);
+        text.push('\n');
+    }
+    let is_suspect =
+        |byte, next| !matches!(byte, b' '..=b'~' | b'\n') | (byte == b' ') & (next == b'\n');
+    let (mut cleaned, mut copied, mut from) = (String::new(), 0, 0);
+    let mut fair = String::new();
+    while let Some(suspect) = find_pair(text.as_bytes(), from, is_suspect) {
+        let line = line_start(&text, suspect)..line_end(&text, suspect) + 1;
+        from = line.end;
+        fair.clear();
+        clean_line(&text[line.clone()], &mut fair);
+        if fair != text[line.clone()] {
+            cleaned.reserve(text.len() - copied);
+            cleaned.extend([&text[copied..line.start], &fair]);
+            copied = line.end;
+        }
+    }
+    match copied {
+        0 => text,
+        _ => cleaned + &text[copied..],
+    }
+}
+
+fn clean_line(line: &str, out: &mut String) {
+    let is_unfit = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{FDD0}'..='\u{FDEF}' | '\u{FFFE}' | '\u{FFFF}')
+    };
+    for line in line.trim_end().split('\r') {
+        for (index, fit) in line.trim_end().split(is_unfit).enumerate() {
+            out.extend((index > 0).then_some('\u{FFFD}'));
+            out.push_str(fit);
+        }
+        out.push('\n');
+    }
+}
