@@ -1,12 +1,13 @@
 //! Shell completions and man pages, made from the command line's own definition.
 
-use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
 use clap_complete::Shell;
+
+use crate::stories::output::print;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -37,9 +38,7 @@ impl Command {
                 .and_then(|()| clap_mangen::generate_to(definition, &folder))
                 .with_context(|| format!("cannot write into {}", folder.display()))?,
         }
-        match io::stdout().write_all(&text) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(ExitCode::SUCCESS),
-        }
+        print(&String::from_utf8(text)?)?;
+        Ok(ExitCode::SUCCESS)
     }
 }

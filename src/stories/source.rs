@@ -6,12 +6,11 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use oxlair_adventure::{Adventure, Opened};
 use oxlair_diagnostic::Sources;
-use oxlair_server::Site;
 use oxlair_store::Folder;
 use oxlair_world::World;
 
 use super::load::{Loaded, has_extension, load};
-use crate::worlds::read_text;
+use crate::worlds::{read_text, site};
 
 #[derive(Args)]
 #[group(skip)]
@@ -59,7 +58,7 @@ impl Source {
             );
             sources.add(name.to_string(), read_text(file)?);
         }
-        let settings = Site::new(None, &self.set)?.config.world_settings();
+        let settings = site(None, &self.set)?.config.world_settings();
         let world = match self.minimal {
             true => World::minimal(settings, 0),
             false => World::starter(settings, 0),
@@ -70,7 +69,7 @@ impl Source {
 
     fn load_room(&self, folder: Folder, from: &str) -> Result<Loaded> {
         let database = folder.database();
-        let world = Site::new(Some(folder), &self.set)?.snapshot()?;
+        let world = site(Some(folder), &self.set)?.snapshot()?;
         let start = world.find_room(from)?;
         let opened = Opened {
             adventure: Ok(Adventure::of_room(world, start, None)?),

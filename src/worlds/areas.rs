@@ -9,7 +9,7 @@ use oxlair_diagnostic::Style;
 use oxlair_server::{Areas, Done, Operation, Refused, Remote, find_player};
 
 use super::dungeons::{area_of, parse_room};
-use super::{Place, Start, files_in, passwd, read_text};
+use super::{Place, Start, files_in, passwd, read_text, say};
 use crate::stories::load::{has_extension, stderr_style};
 use crate::stories::output::Outputs;
 use crate::stories::watch::Watcher;
@@ -118,12 +118,12 @@ impl Load {
 
 fn report(outcome: Result<Done>) -> ExitCode {
     let show = |diagnostics: &[String]| diagnostics.iter().for_each(|it| eprintln!("{it}\n"));
-    match outcome {
-        Ok(done) => {
-            show(&done.warnings);
-            println!("{}", done.summary);
-            ExitCode::SUCCESS
-        }
+    let announce = |done: Done| {
+        show(&done.warnings);
+        say(done.summary)
+    };
+    match outcome.and_then(announce) {
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             show(
                 error
@@ -169,10 +169,7 @@ impl Export {
         {
             eprintln!("warning: {warning}");
         }
-        written
-            .iter()
-            .for_each(|path| println!("{}", path.display()));
-        Ok(())
+        written.iter().try_for_each(|path| say(path.display()))
     }
 }
 

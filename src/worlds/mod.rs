@@ -14,8 +14,12 @@ use clap::{Args, Subcommand};
 use oxlair_server::{Beginning, Site};
 use oxlair_store::Folder;
 
+use crate::stories::load::read_text_up_to;
+use crate::stories::output::print;
+
 /// Room for the export of a world of a million objects.
 const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -94,25 +98,33 @@ impl Command {
                 start,
                 overrides,
             } => {
-                let site = Site::new(data.map(Folder::new), &overrides.set)?;
+                let site = site(data.map(Folder::new), &overrides.set)?;
                 oxlair_server::console(site, start.beginning())?;
             }
             Self::Passwd { name, place } => passwd::run(name, &place.site()?)?,
             Self::Load(load) => return load.run(),
             Self::Export(export) => export.run()?,
             Self::Backup { file, place } => {
-                oxlair_store::back_up(&place.folder(), &file)?;
-                println!("Backup written and checked: {}", file.display());
+                oxlair_store::back_up(&place.folder()?, &file)?;
+                say(format!("Backup written and checked: {}", file.display()))?;
             }
             Self::Restore { file, place } => {
                 // Before the lock, which would make a folder.
                 file.metadata()
                     .with_context(|| format!("cannot read {}", file.display()))?;
-                let kept = oxlair_store::restore(&place.folder().lock()?, &file)?;
-                oxlair_server::record(&place.folder(), &format!("restore {}", file.display()));
-                println!("Restored {} from {}", place.data.display(), file.display());
+                let folder = place.folder()?;
+                let kept = oxlair_store::restore(&folder.lock()?, &file)?;
+                oxlair_server::record(&folder, &format!("restore {}", file.display()));
+                say(format!(
+                    "Restored {} from {}",
+                    place.data.display(),
+                    file.display()
+                ))?;
                 if let Some(kept) = kept {
-                    println!("The world that it replaced is now {}", kept.display());
+                    say(format!(
+                        "The world that it replaced is now {}",
+                        kept.display()
+                    ))?;
                 }
             }
             Self::Doctor(place) => doctor(&place)?,
@@ -127,20 +139,22 @@ fn doctor(place: &Place) -> Result<()> {
     for warning in diagnosis.warnings {
         eprintln!("warning: {warning}");
     }
-    println!("The world in {} is sound.", place.data.display());
+    say(format!("The world in {} is sound.", place.data.display()))?;
     for (kind, count) in diagnosis.counts {
-        println!("{kind}: {count}");
+        say(format!("{kind}: {count}"))?;
     }
     Ok(())
 }
 
 impl Place {
-    fn folder(&self) -> Folder {
-        Folder::new(&self.data)
+    /// For work that no setting bears on, and that a broken settings file must not stop.
+    fn folder(&self) -> Result<Folder> {
+        site(None, &self.overrides.set)?;
+        Ok(Folder::new(&self.data))
     }
 
     fn site(&self) -> Result<Site> {
-        Site::new(Some(self.folder()), &self.overrides.set)
+        site(Some(Folder::new(&self.data)), &self.overrides.set)
     }
 }
 
@@ -174,7 +188,23 @@ fn files_in(paths: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The folder with its settings, if it has any, and these overrides.
+pub fn site(folder: Option<Folder>, overrides: &[String]) -> Result<Site> {
+    let path = folder.as_ref().map(Folder::settings);
+    let path = path.filter(|path| !matches!(path.try_exists(), Ok(false)));
+    let text = path.map(|path| read_within(&path, MAX_SETTINGS_BYTES));
+    Site::new(folder, &text.transpose()?.unwrap_or_default(), overrides)
+}
+
+/// Unlike `println!`, this does not panic on a full disk or a closed pipe.
+fn say(line: impl std::fmt::Display) -> Result<()> {
+    print(&format!("{line}\n")).context("done, but cannot write the result")
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
-    crate::stories::load::read_text_up_to(path, MAX_FILE_BYTES)
-        .with_context(|| format!("cannot read {}", path.display()))
+    read_within(path, MAX_FILE_BYTES)
+}
+
+fn read_within(path: &Path, limit: u64) -> Result<String> {
+    read_text_up_to(path, limit).with_context(|| format!("cannot read {}", path.display()))
 }

@@ -1,13 +1,14 @@
 //! `oxlair test`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use oxlair_transcript::{Mode, Transcript};
 
-use super::{files_in, read_text};
+use super::{files_in, read_text, say};
+use crate::stories::output::Outputs;
 
 #[derive(Args)]
 pub struct Test {
@@ -30,7 +31,15 @@ impl Test {
             transcripts.push(Transcript { path, text });
         }
         let Self { reload, update, .. } = self;
-        let reports = oxlair_transcript::run(&transcripts, Mode { reload, update });
+        let read = |path: &Path| read_text(path).map_err(|error| format!("{error:#}"));
+        let reports = oxlair_transcript::run(
+            &transcripts,
+            Mode {
+                reload,
+                update,
+                read,
+            },
+        );
         let (mut passed, mut failed) = (0, 0);
         for (Transcript { path, .. }, report) in transcripts.iter().zip(reports) {
             passed += report.passed;
@@ -40,12 +49,17 @@ impl Test {
             }
             if let Some(text) = report.updated {
                 let name = path.display();
-                std::fs::write(path, text).with_context(|| format!("cannot write {name}"))?;
-                println!("updated {name}");
+                let mut output = Outputs::new(&[]);
+                output.begin(Some(path))?;
+                output
+                    .write(&text)
+                    .with_context(|| format!("cannot write {name}"))?;
+                output.commit()?;
+                say(format!("updated {name}"))?;
             }
         }
         ensure!(passed + failed > 0, "found no `transcript` block to run");
-        println!("{passed} passed, {failed} failed");
+        say(format!("{passed} passed, {failed} failed"))?;
         Ok(ExitCode::from(u8::from(failed > 0)))
     }
 }

@@ -200,3 +200,16 @@ fn an_upload_needs_the_password_and_a_builder() {
         assert!(client.hear("*** Result").contains("Err"));
     }
 }
+
+#[test]
+fn an_upload_to_the_wrong_kind_of_port_says_what_to_change() {
+    let home = Home::with("");
+    issue_certificate(&home);
+    let server = home.serve("--tls 0");
+    home.write("tower.area", bell("\"Dong.\""));
+    for (port, option, advice) in [("tls", "", "add --tls"), ("telnet", "--tls", "TLS port")] {
+        let address = server.address(port);
+        let command = format!("load tower.area --as wizard --server {address} {option}");
+        home.run(&command, PASSWORD).fails_with(advice);
+    }
+}

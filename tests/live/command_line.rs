@@ -1,6 +1,8 @@
 //! `console`, settings, and what `serve` refuses to start with.
 
-use crate::server::{COUNTER, Home};
+use std::fs::File;
+
+use crate::server::{COUNTER, Home, Outcome};
 
 #[test]
 fn a_scratch_console_reads_any_line_ending_and_leaves_no_files() {
@@ -106,4 +108,58 @@ fn completions_and_man_pages_know_every_command() {
     home.run("man pages", "").success();
     let page = String::from_utf8(home.read("pages/oxlair-serve.1")).unwrap();
     assert!(page.contains("unthrottled"), "{page}");
+}
+
+#[test]
+fn every_command_checks_its_overrides_and_none_ignores_them() {
+    let home = Home::with("");
+    home.write("a.area", "area a");
+    home.run("backup saved.db", "").success();
+    for command in [
+        "backup saved.db",
+        "restore saved.db",
+        "export out",
+        "doctor",
+    ] {
+        home.run(&format!("{command} --set limits.stesp=5"), "")
+            .fails_with("did you mean `steps`?");
+    }
+    let _server = home.serve("");
+    home.run("load a.area --set limits.steps=5", "")
+        .fails_with("keeps its own settings");
+}
+
+#[test]
+fn settings_that_cannot_be_read_stop_the_start_but_not_a_backup() {
+    let home = Home::with("");
+    home.write("world/oxlair.toml", b"[world]\nname = 'Caf\xE9'");
+    home.run("doctor", "")
+        .fails_with("line 2, column 12 is not UTF-8");
+    home.run("backup saved.db", "").success();
+}
+
+#[test]
+fn standard_streams_that_fail_are_reported() {
+    let home = Home::with("");
+    home.write("a.area", "area a");
+    home.write("a.transcript", "@world minimal\nwizard> say x\nwizard: ...");
+    home.write("password", "pw");
+    let run = |arguments, input| {
+        let mut command = home.command(arguments);
+        command.stdin(File::open(home.path(input)).unwrap());
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        Outcome::from(command.stdout(full).output().unwrap())
+    };
+    for command in [
+        "passwd wizard",
+        "load a.area",
+        "export out",
+        "backup saved.db",
+        "restore saved.db",
+        "doctor",
+        "test a.transcript",
+    ] {
+        run(command, "password").fails_with("done, but cannot write the result");
+    }
+    run("console --minimal", "world").fails_with("cannot read the commands");
 }

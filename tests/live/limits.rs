@@ -93,8 +93,31 @@ fn a_file() {
     let home = Home::empty();
     let file = std::fs::File::create(home.path("huge.area")).unwrap();
     file.set_len((256 << 20) + 1).unwrap();
-    for command in ["load huge.area", "test huge.area", "check huge.area"] {
+    home.write("a.transcript", "@load huge.area");
+    for command in [
+        "load huge.area",
+        "test huge.area",
+        "check huge.area",
+        "test a.transcript",
+    ] {
         home.run(command, "")
             .fails_with("over the limit of 256 MiB");
     }
+}
+
+#[test]
+fn the_settings_file() {
+    let home = Home::with("");
+    home.write("world/oxlair.toml", padded("#", "", 1 << 20));
+    home.run("doctor", "").success();
+    home.write("world/oxlair.toml", padded("#", "", (1 << 20) + 1));
+    home.run("doctor", "").fails_with("over the limit of 1 MiB");
+}
+
+#[test]
+fn a_password_on_standard_input() {
+    let home = Home::with("");
+    home.run("passwd wizard", "x".repeat(16 << 10)).success();
+    home.run("passwd wizard", "x".repeat((16 << 10) + 1))
+        .fails_with("too long");
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use crate::client::socket;
+use crate::client::{Client, socket};
 use crate::server::{COUNTER, Home, PASSWORD};
 
 fn get(address: &str, path: &str) -> String {
@@ -56,4 +56,16 @@ fn the_log_is_structured_and_holds_no_password_or_speech() {
     let failures = entries.iter().filter(|it| it["message"] == "failed login");
     let addresses: Vec<_> = failures.map(|entry| &entry["address"]).collect();
     assert_eq!(addresses, ["127.0.0.1", "127.0.0.1"]);
+}
+
+#[test]
+fn the_monitor_takes_only_so_many_connections_at_once() {
+    let home = Home::with("");
+    let server = home.serve("--monitor 0");
+    let connect = || Client::connect(server.address("monitor"));
+    let (idle, mut late) = ([(); 16].map(|()| connect()), connect());
+    late.send("GET /health HTTP/1.0\r\n");
+    assert!(late.stays_silent());
+    drop(idle);
+    late.hear("200 OK");
 }

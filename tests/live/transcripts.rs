@@ -1,6 +1,6 @@
 //! The project's transcripts and the examples in its manual, and `oxlair test` itself.
 
-use crate::server::Home;
+use crate::server::{Home, Outcome};
 
 fn run_all(options: &str) {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -106,4 +106,15 @@ fn only_the_transcript_blocks_of_a_page_are_run() {
     home.run("test page.md", "").success();
     home.write("page.md", page.replace("say hi", "say no"));
     home.run("test page.md", "").fails_with("page.md:10:");
+}
+
+#[test]
+fn updating_on_a_full_disk_leaves_the_transcript_as_it_was() {
+    let home = home_with(&format!("{}ada> say hi", "// Kept.\n".repeat(500)));
+    let before = home.read("a.transcript");
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" test --update a.transcript";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_oxlair")]);
+    Outcome::from(shell.current_dir(home.path("")).output().unwrap()).fails_with("cannot write");
+    assert!(home.read("a.transcript") == before);
 }

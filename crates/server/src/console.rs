@@ -27,7 +27,7 @@ pub fn console(mut site: Site, beginning: Beginning) -> Result<()> {
     oxlair_engine::runtime()?.block_on(async {
         let engine = site.start_engine(world, store)?;
         let mut signals = Signals::listen()?;
-        let (keyboard, terminal, print) =
+        let (mut keyboard, terminal, print) =
             match io::stdin().is_terminal() && io::stdout().is_terminal() {
                 true => line_editor(&engine)?,
                 false => pipe(&engine),
@@ -39,7 +39,7 @@ pub fn console(mut site: Site, beginning: Beginning) -> Result<()> {
             engine.stop().await;
         };
         let attend = async {
-            let outcome = attend(&engine, keyboard, terminal, print).await;
+            let outcome = attend(&engine, &mut keyboard, terminal, print).await;
             engine.request_stop();
             outcome
         };
@@ -48,6 +48,10 @@ pub fn console(mut site: Site, beginning: Beginning) -> Result<()> {
             engine.statistics().failed_commits == 0,
             "some changes could not be saved"
         );
+        keyboard
+            .fault
+            .map_or(Ok(()), Err)
+            .context("cannot read the commands")?;
         match outcome {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             other => other.context("cannot write the replies"),
@@ -57,7 +61,7 @@ pub fn console(mut site: Site, beginning: Beginning) -> Result<()> {
 
 async fn attend(
     engine: &Engine,
-    keyboard: Keyboard,
+    keyboard: &mut Keyboard,
     terminal: Terminal,
     print: Printer,
 ) -> io::Result<()> {
@@ -91,13 +95,15 @@ async fn show(session: &Session, terminal: Terminal, mut print: Printer) -> io::
 /// Standard input, read on a thread of its own so that timers run meanwhile.
 struct Keyboard {
     engine: Engine,
-    inputs: mpsc::Receiver<Input>,
+    inputs: mpsc::Receiver<io::Result<Input>>,
+    /// Why the input ended, if not by reaching its end.
+    fault: Option<io::Error>,
     /// Asks the line editor for a line, with this prompt. It does not read ahead, or it would be
     /// holding the terminal in raw mode when a command ends the program.
     prompts: Option<std::sync::mpsc::Sender<&'static str>>,
 }
 
-impl Source for Keyboard {
+impl Source for &mut Keyboard {
     async fn next(&mut self) -> Option<Input> {
         self.engine.finish_proofs().await;
         if let Some(prompts) = &self.prompts {
@@ -106,7 +112,8 @@ impl Source for Keyboard {
             let is_typing = self.engine.read(|world| world.is_typing(ObjectId::WIZARD));
             prompts.send(if is_typing { "| " } else { "> " }).ok()?;
         }
-        self.inputs.recv().await
+        let input = self.inputs.recv().await?;
+        input.map_err(|error| self.fault = Some(error)).ok()
     }
 }
 
@@ -116,13 +123,17 @@ fn pipe(engine: &Engine) -> (Keyboard, Terminal, Printer) {
         let mut lines = LineSplitter::default();
         let mut buffer = [0; 16 << 10];
         loop {
-            let length = io::stdin().read(&mut buffer).unwrap_or(0);
+            let length = match io::stdin().read(&mut buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => return drop(sender.blocking_send(Err(error))),
+                Ok(length) => length,
+            };
             lines.push(&buffer[..length]);
             if length == 0 {
                 lines.finish();
             }
             let mut ready = std::iter::from_fn(|| lines.pop());
-            if ready.any(|input| sender.blocking_send(input).is_err()) || length == 0 {
+            if ready.any(|input| sender.blocking_send(Ok(input)).is_err()) || length == 0 {
                 return;
             }
         }
@@ -130,6 +141,7 @@ fn pipe(engine: &Engine) -> (Keyboard, Terminal, Printer) {
     let keyboard = Keyboard {
         engine: engine.clone(),
         inputs,
+        fault: None,
         prompts: None,
     };
     let print = |bytes: Vec<u8>| io::stdout().write_all(&bytes);
@@ -158,7 +170,7 @@ fn line_editor(engine: &Engine) -> Result<(Keyboard, Terminal, Printer)> {
                 lines.push((text + "\n").as_bytes());
                 lines.pop()
             });
-            if input.is_none_or(|input| sender.blocking_send(input).is_err()) {
+            if input.is_none_or(|input| sender.blocking_send(Ok(input)).is_err()) {
                 return;
             }
         }
@@ -166,6 +178,7 @@ fn line_editor(engine: &Engine) -> Result<(Keyboard, Terminal, Printer)> {
     let keyboard = Keyboard {
         engine: engine.clone(),
         inputs,
+        fault: None,
         prompts: Some(prompts),
     };
     let print = move |bytes: Vec<u8>| {

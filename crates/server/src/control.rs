@@ -9,7 +9,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use oxlair_engine::Engine;
 use oxlair_store::Folder;
 use oxlair_world::Refusal;
@@ -26,6 +26,11 @@ impl Site {
         let folder = self.folder.as_ref().context("that needs a data folder")?;
         let summary = operation.summary();
         let done = if let Ok(server) = at_socket(folder, std::os::unix::net::UnixStream::connect) {
+            if self.is_overridden && matches!(operation, Operation::Load { .. }) {
+                bail!(
+                    "the running server keeps its own settings; leave out --set, or stop it first"
+                );
+            }
             ask(server, &operation).context("the server did not answer")??
         } else if beginning.is_some() && !folder.has_world() {
             let mut world = self.new_world(beginning);

@@ -1,7 +1,5 @@
 //! A data folder with its settings, and opening the world in it.
 
-use std::io::ErrorKind;
-
 use anyhow::{Context, Result};
 use oxlair_engine::{Engine, Options, Passwords, fresh_seed, settings, unix_ms};
 use oxlair_store::{Folder, Store};
@@ -20,19 +18,18 @@ pub struct Site {
     /// None for a scratch world.
     pub folder: Option<Folder>,
     pub config: Config,
+    pub(crate) is_overridden: bool,
 }
 
 impl Site {
-    /// Reads the folder's settings, if it has any, and applies `KEY=VALUE` overrides.
-    pub fn new(folder: Option<Folder>, overrides: &[String]) -> Result<Self> {
+    /// `text` is that of the folder's settings file, to which the `KEY=VALUE` overrides are applied.
+    pub fn new(folder: Option<Folder>, text: &str, overrides: &[String]) -> Result<Self> {
         let path = folder.as_ref().map(Folder::settings).unwrap_or_default();
-        let bytes = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => read.with_context(|| format!("cannot read {}", path.display()))?,
-        };
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let config = settings::parse(&path.to_string_lossy(), &text, overrides)?;
-        Ok(Self { folder, config })
+        Ok(Self {
+            config: settings::parse(&path.to_string_lossy(), text, overrides)?,
+            is_overridden: !overrides.is_empty(),
+            folder,
+        })
     }
 
     /// Becomes the world's writer, making the world first if there is none.

@@ -20,6 +20,9 @@ use crate::operation::{Areas, Done, Refused, Reply};
 const READY: &str = "*** Ready ***";
 const RESULT: &str = "*** Result *** ";
 
+/// How a TLS server's answer to anything but TLS begins.
+const TLS_ALERT: u8 = 21;
+
 /// JSON spells a quote or a line break with two bytes.
 const MAX_REQUEST_BYTES: usize = 3 * MAX_TYPED_AREA_BYTES;
 const MAX_REPLY_BYTES: u64 = 16 << 20;
@@ -109,7 +112,7 @@ impl Remote {
         check_size(areas)?;
         let address = &self.address;
         let reply = self.connect().and_then(|socket| match self.tls {
-            true => self.exchange(StreamOwned::new(self.tls_client()?, socket), areas),
+            true => self.exchange(self.secure(socket)?, areas),
             false => self.exchange(socket, areas),
         });
         // Another machine's words go to this terminal.
@@ -143,7 +146,7 @@ impl Remote {
         Ok(socket)
     }
 
-    fn tls_client(&self) -> Result<ClientConnection> {
+    fn secure(&self, mut socket: TcpStream) -> Result<impl Read + Write> {
         let mut trusted = RootCertStore::empty();
         trusted.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         let config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
@@ -152,7 +155,11 @@ impl Remote {
             .with_no_client_auth();
         let (host, _port) = self.address.rsplit_once(':').unwrap_or_default();
         let host = host.trim_matches(['[', ']']).to_owned().try_into()?;
-        Ok(ClientConnection::new(Arc::new(config), host)?)
+        let mut tls = ClientConnection::new(Arc::new(config), host)?;
+        tls.complete_io(&mut socket).context(
+            "no TLS handshake; --tls needs the server's TLS port, and a certificate that the system trusts or SSL_CERT_FILE names",
+        )?;
+        Ok(StreamOwned::new(tls, socket))
     }
 
     fn exchange(&self, stream: impl Read + Write, areas: &Areas) -> Result<Reply> {
@@ -166,6 +173,7 @@ impl Remote {
             if stream.read_until(b'\n', &mut line)? == 0 {
                 bail!("the server closed the connection, after saying: {last}");
             }
+            ensure!(line[0] != TLS_ALERT, "that port takes only TLS; add --tls");
             last = clean(String::from_utf8_lossy(&line).trim_end()).into_owned();
             if last == READY {
                 to_send = as_lines(&serde_json::to_string(areas)?);

@@ -133,7 +133,8 @@ function start(world) {
     }
     connection.close();
     changeVisitor("");
-    showLogin("");
+    // Nothing that the panels and the editor have shown is left for the next person.
+    location.reload();
   });
   connection.open(visitor === GUEST);
 }

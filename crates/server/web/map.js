@@ -5,7 +5,7 @@ import { byId, element, shape } from "./dom.js";
 import { thisBrowser } from "./storage.js";
 
 /** @import { Cell, Place } from "./atlas.js" */
-/** @import { ProvedRoom } from "./protocol.js" */
+/** @import { Exit, ProvedRoom } from "./protocol.js" */
 
 const [CELL_WIDTH, CELL_HEIGHT] = [104, 58];
 const [BOX_WIDTH, BOX_HEIGHT] = [88, 36];
@@ -67,7 +67,14 @@ export class WorldMap {
   }
 
   #draw() {
-    const places = new Map([...this.#proved.values(), ...this.#places].map((place) => [place.id, place]));
+    /** @type {Map<number, Place>} */
+    const places = new Map(this.#proved);
+    for (const place of this.#places) {
+      // A proof also finds the ways out that a room does not list.
+      const isNew = (/** @type {Exit} */ { to }) => !place.exits.some((exit) => exit.to === to);
+      const found = this.#proved.get(place.id)?.exits.filter(isNew) ?? [];
+      places.set(place.id, { ...place, exits: [...place.exits, ...found] });
+    }
     const cells = layOut([...places.values()]);
     const [left, width] = extent([...cells.values()].map(([x]) => x), CELL_WIDTH);
     const [top, height] = extent([...cells.values()].map(([, y]) => y), CELL_HEIGHT);

@@ -25,12 +25,16 @@ pub struct Transcript {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// Reads the file that an `@load` names, or says why it cannot.
+pub type Reader = fn(&Path) -> Result<String, String>;
+
+#[derive(Clone, Copy, Debug)]
 pub struct Mode {
     /// Keep the world in a database, and read it back after every change.
     pub reload: bool,
     /// Take what is received as right, and rewrite the expected lines.
     pub update: bool,
+    pub read: Reader,
 }
 
 /// How one transcript fared.
@@ -94,7 +98,7 @@ fn run_case(path: &Path, case: &Case, mode: Mode, reload_from: usize) -> Outcome
     let mut line = case.line;
     let mut mismatches = Vec::new();
     let play = AssertUnwindSafe(|| {
-        let mut stage = Stage::set(path, case)?;
+        let mut stage = Stage::set(path, mode.read, case)?;
         for step in &case.steps {
             line = step.line;
             if mode.reload && line >= reload_from {

@@ -8,6 +8,7 @@ use oxlair_store::{Folder, Store};
 use oxlair_world::{Event, Kind, ObjectId, Refusal, Request, Settings, World, Write};
 use tempfile::TempDir;
 
+use crate::Reader;
 use crate::compare::Received;
 use crate::script::{Action, Case, Step};
 
@@ -21,6 +22,7 @@ const MAX_BACKGROUND_TURNS: usize = 1_000_000;
 
 pub struct Stage<'a> {
     path: &'a Path,
+    read: Reader,
     world: World,
     settings: Settings,
     disk: Option<(Store, TempDir)>,
@@ -39,7 +41,7 @@ struct Actor {
 }
 
 impl<'a> Stage<'a> {
-    pub fn set(path: &'a Path, case: &Case) -> Result<Self, String> {
+    pub fn set(path: &'a Path, read: Reader, case: &Case) -> Result<Self, String> {
         let settings = case.settings()?;
         let mut world = match case.is_minimal {
             true => World::minimal(settings.clone(), SEED),
@@ -48,6 +50,7 @@ impl<'a> Stage<'a> {
         world.set_time(START_UNIX_MS);
         let mut stage = Self {
             path,
+            read,
             world,
             settings,
             disk: None,
@@ -148,9 +151,9 @@ impl<'a> Stage<'a> {
 
     fn load(&mut self, file: &str, who: &str) -> Result<(), String> {
         let path = self.path.with_file_name(file);
-        let bytes = std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let text = (self.read)(&path)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+
         let player = self.connected(who)?;
         for line in oxlair_engine::upload(&name, &text) {
             self.world.perform(player, &line);

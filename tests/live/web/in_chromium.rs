@@ -238,6 +238,10 @@ fn a_newcomer_plays_by_keyboard_and_by_clicking() {
     page.until("$('#status').textContent === ''");
     page.click("#log-out", "Log out");
     page.shows("#login", "Welcome");
+    assert_eq!(
+        page.evaluate("document.body.textContent.includes('Taproom')"),
+        false
+    );
     page.reload();
     page.click("#guest", "guest");
     page.shows("#player-name", "Guest1");

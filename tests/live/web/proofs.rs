@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::page::Page;
+use super::socket::Visitor;
 use crate::server::{Home, PASSWORD, eventually};
 
 const MINE: &str = r#"area mine
@@ -37,40 +38,32 @@ fn home_with(file: &str, text: &str) -> Home {
 fn only_a_builder_who_is_logged_in_can_download_an_area() {
     let home = home_with("mine.area", MINE);
     let server = home.serve("--set players.start_room=@mine::adit");
-    let site = format!("http://{}", server.address("web"));
-    let config = ureq::Agent::config_builder()
-        .proxy(None)
-        .http_status_as_error(false);
-    let agent: ureq::Agent = config.build().into();
-    let post = |path: &str, origin: &str, body| {
-        let request = agent
-            .post(format!("{site}/{path}"))
-            .header("origin", origin);
-        let mut response = request.send_json(body).unwrap();
-        (
-            response.status().as_u16(),
-            response.body_mut().read_to_string().unwrap(),
-        )
-    };
     let mut wizard = server.wizard();
-    let start: u32 = wizard.ask(".eval number(str(@mine::adit))")[3..]
-        .parse()
-        .unwrap();
-    let download = |origin: &str| post("area", origin, json!({"start": start}));
-    assert_eq!(download(&site), (403, "Please log in again.".into()));
-    post(
-        "session",
-        &site,
-        json!({"name": "Ada", "password": PASSWORD, "sign_up": true}),
+    let start = wizard
+        .ask(".eval number(str(@mine::adit))")
+        .replace("=> ", "");
+    let download = |visitor: &Visitor, start: &str| {
+        let response = visitor.request("POST", "/area", &format!(r#"{{"start": {start}}}"#));
+        (response.status().as_u16(), response.into_body())
+    };
+    let stranger = Visitor::of(&server);
+    assert_eq!(
+        download(&stranger, &start),
+        (403, "Please log in again.".into())
     );
-    assert_eq!(download(&site), (403, "Only a builder can do that.".into()));
+    let ada = stranger.signed_up("Ada");
+    assert_eq!(
+        download(&ada, &start),
+        (403, "Only a builder can do that.".into())
+    );
     wizard.ask(".set ada.builder");
-    assert_eq!(download("http://elsewhere.example").0, 403);
-    assert_eq!(post("area", &site, json!({"start": 999_999})).0, 403);
-    let (status, page) = download(&site);
+    let elsewhere = ada.clone().with("origin", "http://elsewhere.example");
+    assert_eq!(download(&elsewhere, &start).0, 403);
+    assert_eq!(download(&ada, "999999").0, 403);
+    let (status, page) = download(&ada, &start);
     assert!(status == 200 && page.contains("Gold."), "{page}");
     wizard.ask(".private @mine::adit.east");
-    assert!(!download(&site).1.contains("Gold."));
+    assert!(!download(&ada, &start).1.contains("Gold."));
 }
 
 #[test]
@@ -96,6 +89,10 @@ fn a_proof_is_drawn_on_the_map_and_its_area_is_downloaded() {
         json!({"sump": "!", "seam": "★", "gallery": "?"})
     );
     assert_eq!(page.evaluate("$$('#map .on-the-way').length"), 2);
+    assert_eq!(
+        page.evaluate("$$('#places li').filter(it => /down to sump/.test(it.textContent)).length"),
+        1
+    );
     page.audit();
 
     page.click("#download", "Download");
