@@ -118,3 +118,13 @@ fn updating_on_a_full_disk_leaves_the_transcript_as_it_was() {
     Outcome::from(shell.current_dir(home.path("")).output().unwrap()).fails_with("cannot write");
     assert!(home.read("a.transcript") == before);
 }
+
+#[test]
+fn accents_match_however_they_are_encoded_and_unseen_differences_are_spelt_out() {
+    let case = "@player Zoë\nzoe\u{308}> .eval 1\nZoë: ...\nada> say é\nada: You say, \"e\u{301}\"\n\
+                zoe\u{308}: ...\nwizard: ...";
+    home_with(case).run("test a.transcript", "").success();
+    let outcome =
+        home_with("ada> say a b\nada: You say, \"a\u{a0}b\"").run("test a.transcript", "");
+    outcome.fails_with(r#"- ada: You say, "a\u{a0}b""#);
+}

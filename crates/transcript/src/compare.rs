@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Fault;
 use crate::script::{Expected, Step};
 
@@ -34,7 +36,8 @@ pub fn check(step: &Step, received: Vec<Received>) -> Option<Mismatch> {
 
 impl Expected {
     fn fits(&self, received: &Received) -> bool {
-        self.who == received.who && matches(&self.pattern, received.text.trim_end())
+        let composed = |text: &str| text.trim_end().nfc().collect::<String>();
+        self.who == received.who && matches(&composed(&self.pattern), &composed(&received.text))
     }
 }
 
@@ -54,6 +57,15 @@ fn matches(pattern: &str, text: &str) -> bool {
 
 fn labelled(who: &str, text: &str) -> String {
     format!("{who}: {text}").trim_end().into()
+}
+
+/// Spells out what would make two different lines look the same, such as a no-break space.
+fn visible(text: &str) -> String {
+    let show = |c: char| match c != ' ' && (c.is_whitespace() || c.is_control()) {
+        true => c.escape_unicode().to_string(),
+        false => c.into(),
+    };
+    text.chars().map(show).collect()
 }
 
 impl Mismatch {
@@ -77,11 +89,11 @@ impl Mismatch {
             false => "the replies differ (- expected, + received)\n",
         });
         for line in missing {
-            message += &format!("  - {}\n", labelled(&line.who, &line.pattern));
+            message += &format!("  - {}\n", labelled(&line.who, &visible(&line.pattern)));
         }
         for (line, expected) in pairs {
             let mark = if expected.is_some() { ' ' } else { '+' };
-            message += &format!("  {mark} {}\n", labelled(&line.who, &line.text));
+            message += &format!("  {mark} {}\n", labelled(&line.who, &visible(&line.text)));
         }
         let line = self.step.line;
         Fault { line, message }

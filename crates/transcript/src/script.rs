@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use oxlair_diagnostic::nearest;
 use oxlair_world::Settings;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Fault, Transcript};
 
@@ -55,7 +56,7 @@ pub enum Action {
 #[derive(Clone)]
 pub struct Expected {
     pub line: usize,
-    /// In lower case.
+    /// A [`label`].
     pub who: String,
     pub pattern: String,
 }
@@ -84,6 +85,11 @@ impl Script {
         }
         Ok(Self { cases })
     }
+}
+
+/// A player's name, whatever its case and however its accents are encoded.
+pub fn label(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
 }
 
 /// `fence` holds the open block's number of backquotes, and whether it is a transcript.
@@ -126,7 +132,7 @@ impl Parser {
         }
         let label_end = text.find(|c: char| matches!(c, '>' | ':') || c.is_whitespace());
         let (who, rest) = text.split_at(label_end.unwrap_or(text.len()));
-        let (who, body) = (who.to_lowercase(), |rest: &str| {
+        let (who, body) = (label(who), |rest: &str| {
             rest.strip_prefix(' ').unwrap_or(rest).to_owned()
         });
         if let Some(pattern) = rest.strip_prefix(':').map(body) {
@@ -225,8 +231,8 @@ impl Parser {
                 name: argument.into(),
                 is_builder: word == "builder",
             },
-            ("connect", _) => Action::Connect(argument.to_lowercase()),
-            ("disconnect", _) => Action::Disconnect(argument.to_lowercase()),
+            ("connect", _) => Action::Connect(label(argument)),
+            ("disconnect", _) => Action::Disconnect(label(argument)),
             ("wait", _) => {
                 let seconds = argument.parse().map_err(|_| usage())?;
                 Action::Wait(Duration::try_from_secs_f64(seconds).map_err(|_| usage())?)
@@ -235,7 +241,7 @@ impl Parser {
                 let (file, who) = argument.rsplit_once(" as ").unwrap_or((argument, "wizard"));
                 Action::Load {
                     file: file.trim().into(),
-                    who: who.trim().to_lowercase(),
+                    who: label(who.trim()),
                 }
             }
             _ => return Err(usage()),

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::Reader;
 use crate::compare::Received;
-use crate::script::{Action, Case, Step};
+use crate::script::{Action, Case, Step, label};
 
 const SEED: u64 = 1990;
 
@@ -114,7 +114,7 @@ impl<'a> Stage<'a> {
         if is_builder {
             self.world.make_builder(player).map_err(|it| it.0)?;
         }
-        self.connect(&name.to_lowercase())
+        self.connect(&label(name))
     }
 
     fn connect(&mut self, who: &str) -> Result<(), String> {

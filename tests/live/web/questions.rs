@@ -97,6 +97,18 @@ fn a_review_places_errors_and_colours_by_the_editors_count_and_changes_nothing()
         (&json!(17), &json!(21))
     );
     assert_eq!(problem["hints"][0], "did you mean `code`?");
+    let unclosed = wizard.ask(about(
+        "review",
+        "&vault.knock",
+        "\nif (1) then\ntell(1)",
+        &json!(0),
+    ));
+    assert!(
+        unclosed
+            .unwrap()
+            .to_string()
+            .contains("line 2: this is still open")
+    );
     assert!(wizard.type_line(".mend").contains("no unfinished program"));
 
     for awkward in [

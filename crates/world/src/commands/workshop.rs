@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use oxlair_diagnostic::{Diagnostic, FileId};
+use oxlair_diagnostic::{Diagnostic, FileId, Position};
 use oxlair_lang::syntax::{Highlight, highlight};
 use oxlair_lang::{ClassId, Holder, ObjectId, Outcome};
 use serde::Serialize;
@@ -188,7 +188,12 @@ impl World {
         let units = Units::of(source);
         let problem = |error: Diagnostic| {
             let Range { start, end } = units.range(error.span.range());
-            let notes = error.notes.into_iter().map(|(_, note)| note);
+            let notes = error.notes.into_iter().map(|(span, note)| {
+                format!(
+                    "line {}: {note}",
+                    Position::of(source, span.range().start).line
+                )
+            });
             Problem {
                 start,
                 end,
