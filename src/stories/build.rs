@@ -10,7 +10,7 @@ use oxlair_publish::{Destination, Error, Format, PageTitle, Part};
 use oxlair_story::{Contents, Growth, Purpose, count, printable};
 
 use super::load::Loaded;
-use super::output::Outputs;
+use super::output::{Outputs, file_named, is_folder};
 use super::progress::Progress;
 use super::source::Source;
 use super::watch::Watcher;
@@ -107,7 +107,7 @@ fn build(arguments: &Arguments, loaded: &mut Loaded) -> Result<ExitCode> {
         FormatName::Json => Format::Json,
     };
     let mut files = Files {
-        path: arguments.output.as_deref(),
+        path: file_named(arguments.output.as_deref()),
         outputs,
         deny_warnings,
         progress: Progress::new("Writing rooms"),
@@ -149,10 +149,11 @@ fn contents(
     if let Some(stop) = graph.stop() {
         let blame = Growth::blame(&oxlair_story::growth(story, &graph)).unwrap_or_default();
         bail!(
-            "this game has too many pages to write out: it passed the {option} limit. {}\n\
-             Serve it with `oxlair play --web`, which makes pages on demand, or make it remember less, or raise {option}.",
+            "this game has too many pages to write out: it passed {limit}. {}\n\
+             Serve it with `oxlair play --web`, which makes pages on demand, or make it remember less, or raise {}.",
             printable(&blame),
-            option = stop.option(),
+            stop.option().unwrap_or("--max-states"),
+            limit = stop,
         );
     }
     for command in graph.untried() {
@@ -201,8 +202,7 @@ impl Files<'_> {
                     .with_context(|| format!("cannot remove {}", stale.display()))?;
             }
             eprintln!(
-                "Wrote {} in {}. Paste each file into the page that its path names, then purge any page \
-                 that still has red links.",
+                "Wrote {} in {}. Paste each file into the page that its path names, in order of number.",
                 count(pages, "wiki page"),
                 folder.display()
             );
@@ -213,9 +213,6 @@ impl Files<'_> {
 
 impl Destination for Files<'_> {
     fn begin(&mut self, part: Part) -> Result<(), Error> {
-        let is_folder = |path: &Path| {
-            path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
-        };
         let path = match (part, self.path) {
             (Part::Page { title, number, of }, Some(path))
                 if is_folder(path) || (of > 1 && !path.exists()) =>

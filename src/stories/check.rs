@@ -67,9 +67,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         if let Some(stop) = proof.stop {
             let blame = Growth::blame(&proof.growth).unwrap_or_default();
             eprintln!(
-                "Stopped at the {} limit. {}",
-                stop.option(),
-                printable(&blame)
+                "{}",
+                format!("Stopped at {stop}. {}", printable(&blame)).trim_end()
             );
         }
     }

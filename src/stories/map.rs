@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use oxlair_story::{Places, Purpose};
 
-use super::output::Outputs;
+use super::output::{Outputs, file_named};
 use super::source::Source;
 use super::{INCOMPLETE, LimitArguments};
 
@@ -40,15 +40,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     let places = Places::of(story, &graph);
-    let map = match arguments.to {
-        Form::Svg => oxlair_publish::map_svg(&story.about().title, &places),
-        Form::Text => oxlair_publish::map_text(&places),
-    };
-    outputs.begin(arguments.output.as_deref())?;
-    outputs.write(&map).context("cannot write the map")?;
+    outputs.begin(file_named(arguments.output.as_deref()))?;
+    let write = &mut |text: &str| outputs.write(text);
+    match arguments.to {
+        Form::Svg => oxlair_publish::map_svg(&story.about().title, &places, write),
+        Form::Text => write(&oxlair_publish::map_text(&places)),
+    }
+    .context("cannot write the map")?;
     outputs.commit()?;
     let cause = match graph.stop() {
-        Some(stop) => format!("stopped at the {} limit", stop.option()),
+        Some(stop) => format!("stopped at {stop}"),
         None if graph.untried().is_empty() => return Ok(ExitCode::SUCCESS),
         None => "`oxlair check` lists commands that could not be tried".to_owned(),
     };

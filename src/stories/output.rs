@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 use super::load::folder_of;
@@ -39,6 +39,10 @@ impl Outputs {
     }
 
     fn open(&mut self, path: &Path) -> Result<()> {
+        ensure!(
+            !is_folder(path),
+            "it is a folder, and this output is one file"
+        );
         let existing = fs::metadata(path).ok();
         if existing
             .as_ref()
@@ -83,6 +87,15 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+/// `-o -` asks for standard output.
+pub fn file_named(option: Option<&Path>) -> Option<&Path> {
+    option.filter(|&path| path != Path::new("-"))
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 /// A reader such as `head` may leave early, which is no error.

@@ -1,7 +1,7 @@
 //! `oxlair play`, in the terminal.
 
 use std::io::{self, BufRead, Read};
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -22,12 +22,20 @@ const HELP: &str = "Type a number, or b to go back, l to look again, r to restar
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
-    /// Serve the game to a browser, and reload it whenever the source is saved
-    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1:8000")]
+    /// Serve the game to a browser at PORT or HOST:PORT, and reload it whenever the source is saved
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "8000", value_parser = parse_address)]
     web: Option<SocketAddr>,
     /// Make the same random choices every time
     #[arg(long, conflicts_with = "web")]
     seed: Option<u64>,
+}
+
+fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    if let Ok(port) = text.parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let found = text.to_socket_addrs().ok().and_then(|mut all| all.next());
+    found.ok_or("expected a port, or an address such as 127.0.0.1:8000")
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -103,8 +111,9 @@ fn ask(screen: &Screen) -> Result<Move> {
     loop {
         print("\n> ")?;
         let mut line = Vec::new();
-        if io::stdin()
-            .lock()
+        let mut input = io::stdin().lock();
+        if input
+            .by_ref()
             .take(LONGEST_COMMAND)
             .read_until(b'\n', &mut line)?
             == 0
@@ -112,9 +121,16 @@ fn ask(screen: &Screen) -> Result<Move> {
             print("\n")?;
             return Ok(Move::Quit);
         }
+        // The rest of a line that is too long is no second command.
+        if line.len() as u64 == LONGEST_COMMAND && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+        }
         let line = String::from_utf8_lossy(&line).trim().to_lowercase();
-        let is_typed =
-            |label: &String| line.contains(char::is_alphabetic) && label.to_lowercase() == line;
+        let is_typed = |label: &String| {
+            let label = label.to_lowercase();
+            line.contains(char::is_alphabetic)
+                && (label == line || label.strip_prefix("go ") == Some(&line))
+        };
         if let Some(index) = screen.labels.iter().position(is_typed) {
             return Ok(Move::Choose(index));
         }

@@ -110,16 +110,7 @@ fn it_is_won_on_a_wiki() {
     folder
         .run("build game.area --to wiki --page Swallowed -o out/")
         .succeeds();
-    // A wiki keeps a link to a missing page red until its job queue has run.
-    for file in folder.files("out") {
-        wiki.save(file.strip_suffix(".wiki").unwrap(), "To follow.");
-    }
-    for file in folder.files("out") {
-        wiki.save(
-            file.strip_suffix(".wiki").unwrap(),
-            &folder.read(&format!("out/{file}")),
-        );
-    }
+    wiki.paste(&folder, "out");
     browser.open(&wiki.address("Swallowed"));
     win_by_clicking(&browser);
 }

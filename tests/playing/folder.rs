@@ -110,7 +110,7 @@ impl Folder {
     /// Starts `play --web` on a free port, and gives its address without the last slash.
     pub fn serve(&self, file: &str) -> (Process, String) {
         let mut server = Process::start(
-            self.command(&format!("play {file} --web 127.0.0.1:0"))
+            self.command(&format!("play {file} --web 0"))
                 .stdout(Stdio::piped()),
         );
         let line = BufReader::new(server.0.stdout.take().unwrap())

@@ -120,6 +120,16 @@ impl Wiki {
         self.address(title)
     }
 
+    /// Saves the pages that a build wrote to a subfolder, in order of number.
+    pub fn paste(&self, folder: &Folder, subfolder: &str) {
+        let mut files = folder.files(subfolder);
+        files.sort_by_key(String::len);
+        for file in files {
+            let text = folder.read(&format!("{subfolder}/{file}"));
+            self.save(file.strip_suffix(".wiki").unwrap(), &text);
+        }
+    }
+
     pub fn address(&self, title: &str) -> String {
         format!("{}/index.php?title={title}", self.site)
     }

@@ -318,3 +318,37 @@ fn a_limit_stops_the_check_and_nothing_unproved_is_claimed() {
             .contains("`Clock` multiplies the states most")
     );
 }
+
+#[test]
+fn a_dash_is_standard_output_and_a_folder_is_no_file() {
+    let folder = Folder::with_game("====\nA\n");
+    for command in ["build game.dungeon", "map game.dungeon"] {
+        let dashed = folder.run(&format!("{command} -o -")).succeeds();
+        assert_eq!(dashed, folder.run(command).succeeds());
+        folder
+            .run(&format!("{command} -o new/"))
+            .fails_with("it is a folder");
+    }
+    assert_eq!(folder.files(""), [GAME]);
+}
+
+#[test]
+fn a_label_can_be_typed_as_it_is_shown() {
+    let folder = Folder::with_game(
+        "====\nA\n[[../B|* ''Take'' <b>it</b> &amp; run]]\n====\nB\n[[../C|Go north]]\n====\nC\n#win\n",
+    );
+    let typed = format!("x{}q\n* take it & run\nnorth\n", " ".repeat(1023));
+    let shown = folder.run_typing("play game.dungeon", &typed).succeeds();
+    assert!(shown.contains("You have won"), "{shown}");
+}
+
+#[test]
+fn the_map_shows_a_way_that_leads_through_the_inventory() {
+    let source = "#item Lamp|[[../Palace|Rub the lamp]]\n====\nX=?\nCave-X\n\
+        [[../Cave-.GAIN(X,Lamp)|Take]] [[../01-Inventory-.ILIST(X)|Pockets]]\n====\nPalace\n";
+    let map = Folder::with_game(source).run("map game.dungeon --to text");
+    assert_eq!(
+        map.succeeds(),
+        "Cave (2 states) [start]\n  -> Palace\nPalace\n"
+    );
+}

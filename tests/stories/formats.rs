@@ -6,7 +6,7 @@ use std::process::Command;
 use regex::Regex;
 
 use crate::playing::{Folder, rooms_in};
-use crate::support::{AWKWARD, GAME, ROOT, example, many_states};
+use crate::support::{AWKWARD, GAME, HIDDEN, ROOT, example, many_states};
 
 #[test]
 fn every_format_is_the_same_each_time() {
@@ -36,7 +36,7 @@ fn a_large_game_splits_into_wiki_pages_that_fit_and_link_up() {
         .succeeds();
     let (boxes, links) = (
         Regex::new(r#"<div id="(r\d+)""#).unwrap(),
-        Regex::new(r"\[\[([^#]*)#(r\d+)\|").unwrap(),
+        Regex::new(r"\[\[(?:Special:MyLanguage/)?([^#]*)#(r\d+)\|").unwrap(),
     );
     let (mut anchors, mut targets) = (HashSet::new(), HashSet::new());
     let files = folder.files("out");
@@ -140,6 +140,32 @@ fn twee_reaches_a_name_that_harlowe_would_read_as_markup() {
 }
 
 #[test]
+fn a_link_that_markup_would_hide_is_shown_in_the_terminal_and_the_goto_form() {
+    let folder = Folder::with_game(HIDDEN);
+    let shown = folder
+        .run_typing("play game.dungeon", &"1\n".repeat(5))
+        .succeeds();
+    for choice in [
+        "[1] step inside",
+        "[1] ask the clerk",
+        "[1] turn the page",
+        "Turn to [1].",
+        "blank.\n\n[1]",
+    ] {
+        assert!(shown.contains(choice), "no {choice} in {shown}");
+    }
+    let page = folder.run("build game.dungeon --to wiki-goto").succeeds();
+    for link in [
+        "{{Goto|1|step inside}}[[File:",
+        "\n{{Goto|3|turn the page}}\n",
+        "Turn to {{Goto|4|4}}.",
+        "title=\"5\"",
+    ] {
+        assert!(page.contains(link), "no {link} in {page}");
+    }
+}
+
+#[test]
 fn a_web_page_says_what_language_it_is_in() {
     let build = |line| Folder::with_game(format!("{line}\n====\nA")).run("build game.dungeon");
     assert!(build("").succeeds().contains("<html lang=\"en\">"));
@@ -163,7 +189,7 @@ fn a_web_page_keeps_each_line_of_text_once() {
 #[test]
 #[ignore = "needs Node.js and `npm ci`"]
 fn extwee_reads_the_same_rooms_and_links() {
-    for source in [example("overdue"), AWKWARD.to_owned()] {
+    for source in [&example("overdue"), AWKWARD, HIDDEN] {
         let folder = Folder::with_game(source);
         folder
             .run("build game.dungeon --to twee -o game.twee")

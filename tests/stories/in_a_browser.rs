@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::playing::{Browser, Folder, eventually};
-use crate::support::{AWKWARD, GAME, example};
+use crate::support::{AWKWARD, GAME, HIDDEN, example};
 
 fn build(folder: &Folder) -> String {
     folder.run("build game.dungeon -o game.html").succeeds();
@@ -119,4 +119,15 @@ fn a_served_page_reloads_when_the_source_is_saved() {
     browser.shows("before");
     folder.write(GAME, "====\nA\nafter\n");
     browser.shows("after");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn every_link_that_a_proof_counts_can_be_clicked() {
+    let (folder, browser) = (Folder::with_game(HIDDEN), Browser::start());
+    browser.open(&build(&folder));
+    browser.follow_the_hidden_links(["4", "5"]);
+    let (_server, site) = folder.serve(GAME);
+    browser.open(&site);
+    browser.follow_the_hidden_links(["Signpost", "Home"]);
 }

@@ -196,7 +196,7 @@ fn exercise(source: &str) {
     let story = &mut dungeon;
     let graph = explore(story, Purpose::Proof);
     Proof::of(story, &graph).report(story.sources());
-    oxlair_publish::map_svg("", &Places::of(story, &graph));
+    oxlair_publish::map_svg("", &Places::of(story, &graph), &mut |_| Ok(())).unwrap();
     for problem in oxlair_story::problems(story, &graph).0 {
         problem.diagnostic.render(story.sources(), Style::Plain);
     }

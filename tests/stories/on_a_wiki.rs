@@ -4,7 +4,7 @@ use oxlair_publish::wikitext_to_html;
 
 use crate::documentation::wiki_style_sheet;
 use crate::playing::{Browser, Folder, Wiki, rooms_in};
-use crate::support::{AWKWARD, GAME, example, many_states};
+use crate::support::{AWKWARD, GAME, HIDDEN, example, many_states};
 
 #[test]
 #[ignore = "needs MediaWiki, PHP, Chromium and chromedriver"]
@@ -37,22 +37,17 @@ fn pasted_games_are_won_by_clicking() {
     );
     browser.cross_the_awkward_game();
 
+    let hidden = Folder::with_game(HIDDEN).run("build game.dungeon --to wiki");
+    browser.open(&wiki.save("Hidden", &hidden.succeeds()));
+    browser.follow_the_hidden_links(["4", "5"]);
+
     let folder = Folder::with_game(many_states().replace("0..1023", "0..1023 = 1"));
     folder
         .run("build game.dungeon --to wiki --page Maze -o out")
         .succeeds();
-    let files = folder.files("out");
-    assert!(files.len() > 1);
-    // This wiki runs no jobs, so a link to a page that came later would stay red.
-    for file in &files {
-        wiki.save(file.strip_suffix(".wiki").unwrap(), "To come.");
-    }
-    for file in files {
-        wiki.save(
-            file.strip_suffix(".wiki").unwrap(),
-            &folder.read(&format!("out/{file}")),
-        );
-    }
+    assert!(folder.files("out").len() > 1);
+    // This wiki runs no jobs, so a red link to a page that came later would stay red.
+    wiki.paste(&folder, "out");
     browser.open(&wiki.address("Maze"));
     folder
         .walkthrough(GAME)

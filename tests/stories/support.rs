@@ -4,7 +4,7 @@ use std::fs;
 
 use oxlair_diagnostic::Style;
 use oxlair_dungeon::{Compiled, Dungeon};
-use oxlair_publish::{Destination, Error, Format, Part};
+use oxlair_publish::Format;
 use oxlair_story::{Contents, Graph, Limits, Purpose, Story};
 
 use crate::playing::{Browser, Folder};
@@ -14,6 +14,9 @@ pub const GAME: &str = "game.dungeon";
 
 /// Every kind of markup that could break an output, run script, or leak into the next room.
 pub const AWKWARD: &str = include_str!("awkward.dungeon");
+
+/// Each room's only link is where a wiki would show none, or is a room's number.
+pub const HIDDEN: &str = include_str!("hidden.dungeon");
 
 pub fn example(name: &str) -> String {
     fs::read_to_string(format!("{ROOT}/examples/{name}.dungeon")).unwrap()
@@ -60,6 +63,13 @@ impl Browser {
         self.shows("It is due back in three weeks.");
     }
 
+    /// Without a build, a room has no number, and its name stands in.
+    pub fn follow_the_hidden_links(&self, numbers: [&str; 2]) {
+        let labels = ["step inside", "ask the clerk", "turn the page"];
+        (labels.into_iter().chain(numbers)).for_each(|label| self.click(label));
+        self.shows("You are home.");
+    }
+
     /// Crosses the awkward game from its first room to its last.
     pub fn cross_the_awkward_game(&self) {
         self.shows("<script>window.ran = 1</script>");
@@ -101,25 +111,8 @@ pub fn explore(story: &mut dyn Story, purpose: Purpose) -> Graph {
     oxlair_story::explore(story, purpose, limits, &mut |_, _| {})
 }
 
-struct Collected(String);
-
-impl Destination for Collected {
-    fn begin(&mut self, _: Part) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn write(&mut self, text: &str) -> std::io::Result<()> {
-        self.0.push_str(text);
-        Ok(())
-    }
-
-    fn warn(&mut self, warning: &str) -> Result<(), Error> {
-        panic!("{warning}")
-    }
-}
-
 pub fn published(story: &mut dyn Story, contents: &Contents, format: &Format) -> String {
-    let mut collected = Collected(String::new());
+    let mut collected = String::new();
     oxlair_publish::publish(story, contents, format, &mut collected).unwrap();
-    collected.0
+    collected
 }

@@ -1,10 +1,8 @@
 //! Proving and publishing for a builder who asks from inside the world: under the world's quota, and
 //! with nothing that they may not read.
 
-use std::io;
-
 use oxlair_diagnostic::Style;
-use oxlair_publish::{Destination, Error, Format, Part};
+use oxlair_publish::Format;
 use oxlair_story::{
     Contents, Graph, Growth, Limits, Places, Proof, Purpose, Stop, Story, Verdict, count, growth,
     problems,
@@ -195,29 +193,11 @@ pub fn web_page(world: World, start: ObjectId, builder: ObjectId) -> Result<Stri
             "This area's programs have errors, which .prove shows.".into(),
         ));
     }
-    let (contents, mut page) = (Contents::whole(&adventure, graph), Page::default());
+    let (contents, mut page) = (Contents::whole(&adventure, graph), String::new());
     oxlair_publish::publish(&mut adventure, &contents, &Format::Html, &mut page)
         .map_err(|_| too_large("A browser would be slow to open it."))?;
     match adventure.is_spent() {
         true => Err(too_large("Its text takes more work than the quota allows.")),
-        false => Ok(page.0),
-    }
-}
-
-#[derive(Default)]
-struct Page(String);
-
-impl Destination for Page {
-    fn begin(&mut self, _: Part) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn write(&mut self, text: &str) -> io::Result<()> {
-        self.0.push_str(text);
-        Ok(())
-    }
-
-    fn warn(&mut self, warning: &str) -> Result<(), Error> {
-        Err(Error::Refused(warning.to_owned()))
+        false => Ok(page),
     }
 }

@@ -6,6 +6,7 @@ mod memo;
 mod names;
 mod open;
 mod origins;
+mod outcome;
 mod prose;
 mod state;
 mod story;

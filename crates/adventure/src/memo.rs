@@ -126,7 +126,7 @@ impl Forest {
         tree
     }
 
-    /// Files `leaf` under the state's answers to the questions, where [`Self::find`] found none.
+    /// Files `leaf` under the state's answers to the questions, in place of any that is there.
     pub fn file(
         &mut self,
         root: &mut Tree,
@@ -153,9 +153,14 @@ impl Forest {
             return *root = rest;
         };
         let answer = fork.question.answer(state);
-        let index = fork.others.partition_point(|it| it.0 < answer);
-        fork.others.insert(index, (answer, rest));
-        self.later_branches += 1;
+        match fork.others.binary_search_by_key(&answer, |it| it.0) {
+            _ if fork.first.0 == answer => fork.first.1 = rest,
+            Ok(index) => fork.others[index].1 = rest,
+            Err(index) => {
+                fork.others.insert(index, (answer, rest));
+                self.later_branches += 1;
+            }
+        }
     }
 
     pub fn memory(&self) -> usize {

@@ -4,7 +4,7 @@
 
 use oxlair_story::Text;
 
-use crate::survey::Saying;
+use crate::outcome::Saying;
 
 /// The commands that name one object first, or that name none.
 pub struct Group {

@@ -16,7 +16,8 @@ use crate::names::Names;
 use crate::origins::Origins;
 use crate::prose::{self, Choice, Group};
 
-use crate::survey::{Detail, Saying, Surveyor};
+use crate::outcome::Saying;
+use crate::survey::{Detail, Surveyor};
 
 /// A name cannot be decoded, so one from before a restart is looked for among this many pages.
 const PAGES_SEARCHED_FOR_A_NAME: usize = 20_000;
@@ -90,6 +91,10 @@ impl Adventure {
         let surveyor = &mut self.surveyor;
         let (mut groups, mut last_about) = (Vec::<Group>::new(), None);
         let mut sayings = Vec::new();
+        let has_a_verb_for_waiting = surveyor.offers.iter().any(|&offer| {
+    matches!(&surveyor.attempt(offer).action, Action::Type(line) if &**line == Action::Wait.words())
+        && !surveyor.outcome(offer).branches.is_empty()
+});
         for offer in surveyor.offers.clone() {
             if last_about.replace(offer.about) != Some(offer.about) {
                 groups.push(Group {
@@ -102,7 +107,10 @@ impl Adventure {
             let Some(group) = groups.last_mut() else {
                 continue;
             };
-            let command = surveyor.attempt(offer).action.words().to_owned();
+            let command = match &surveyor.attempt(offer).action {
+                Action::Wait if has_a_verb_for_waiting => "let time pass".to_owned(),
+                action => action.words().to_owned(),
+            };
             let outcome = surveyor.outcome(offer);
             sayings.extend(outcome.branches.iter().map(|branch| branch.says.clone()));
             if !outcome.branches.is_empty() {

@@ -1,15 +1,15 @@
 //! What each command does in a state: from memory where possible, and otherwise by trying it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use indexmap::IndexSet;
 use oxlair_story::Links;
-use oxlair_world::rehearsal::{Attempt, Attempts, Failure, Race, Rehearsal, Take, Tempo, Trial};
+use oxlair_world::rehearsal::{Attempt, Attempts, Failure, Rehearsal, Take, Tempo, Trial};
 use oxlair_world::{ObjectId, Part, Read};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::memo::{Forest, Question, Tree, VARIABLES_PER_ANSWER};
+use crate::outcome::{Branch, Outcome, Saying};
 use crate::state::{State, Variables, Write, apply, encode};
 
 /// For menus, and as much again for outcomes. Past this, forgetting and learning again is better
@@ -24,61 +24,6 @@ const PAUSE_STEPS: usize = 100;
 /// An author mends a few at a time.
 const MAX_UNTRIED: usize = 50;
 
-/// What one command does.
-#[derive(Default, PartialEq, Eq, Hash)]
-pub struct Outcome {
-    /// More than one if it takes luck. None if it changes nothing.
-    pub branches: Vec<Branch>,
-    /// What it says instead, if that is worth showing.
-    pub remark: Saying,
-    /// In [`Surveyor::failures`].
-    pub faults: Vec<u32>,
-    /// The falls of the dice that start a timer while another runs, even if they change nothing.
-    races: Vec<(Branch, Race)>,
-}
-
-impl Outcome {
-    fn is_only_words(&self) -> bool {
-        self.branches.is_empty() && self.faults.is_empty() && self.races.is_empty()
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Branch {
-    writes: Vec<Write>,
-    renumbers: bool,
-    pub says: Saying,
-}
-
-impl Branch {
-    #[inline]
-    fn apply(&self, state: &State, values: &mut Vec<u32>) {
-        values.clone_from(&state.values);
-        self.writes.iter().for_each(|&write| apply(values, write));
-    }
-}
-
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Saying {
-    pub lines: Vec<Box<str>>,
-    /// Whether the first line is all in bold.
-    pub has_title: bool,
-}
-
-impl Saying {
-    fn of(take: &Take) -> Self {
-        let is_bold = |line: &Rc<oxlair_world::Text>| line.runs().all(|run| run.bold);
-        Self {
-            lines: take.lines.iter().map(|line| line.as_str().into()).collect(),
-            has_title: take.lines.first().is_some_and(is_bold),
-        }
-    }
-
-    fn bytes(&self) -> usize {
-        self.lines.iter().map(|line| 32 + line.len()).sum()
-    }
-}
-
 /// The commands for all the states that have the same things within reach.
 struct Menu {
     /// Less those that have nothing to show in any of these states.
@@ -86,6 +31,11 @@ struct Menu {
     /// Those of them that may be links or faults.
     acting: Vec<Entry>,
     carried: Vec<ObjectId>,
+    /// All that it was made from: every attempt, and what had never changed.
+    attempts: Vec<u32>,
+    assumed: Vec<Read>,
+    /// The latest revision in which it is known to hold.
+    revision: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +60,8 @@ struct Outcomes {
     forest: Forest,
     /// By attempt.
     trees: Vec<Tree>,
+    /// By attempt, the revision in which its tree was last dropped.
+    dropped: Vec<u32>,
     /// The attempts whose trees do not ask about something, because it had never changed.
     assuming: FxHashMap<Read, FxHashSet<u32>>,
     /// How many answers it takes to cover all the variables.
@@ -146,6 +98,8 @@ pub struct Surveyor {
     /// The first command that was seen to take the player from one place to another.
     pub ways: BTreeMap<(ObjectId, ObjectId), String>,
     menu: usize,
+    /// How often there has been news of something changing for the first time.
+    revision: u32,
     menus: Menus,
     outcomes: Outcomes,
     /// Whether the world is in the state in hand.
@@ -165,6 +119,7 @@ impl Surveyor {
             racer: None,
             ways: BTreeMap::new(),
             menu: 0,
+            revision: 0,
             menus: Menus::default(),
             outcomes: Outcomes::default(),
             is_staged: false,
@@ -197,13 +152,17 @@ impl Surveyor {
         self.is_staged = false;
     }
 
-    /// Forgets the menus, and the outcomes that no longer hold or that there is no room for.
+    /// Forgets the outcomes that no longer hold, and whatever there is no room for.
     #[cold]
     fn revise(&mut self) {
-        self.menus = Menus::default();
+        self.revision += 1;
+        if self.menu_bytes() > MAX_MEMO_BYTES {
+            self.menus = Menus::default();
+        }
         for read in self.variables.news.drain(..) {
             for attempt in self.outcomes.assuming.remove(&read).unwrap_or_default() {
                 self.outcomes.trees[attempt as usize] = Tree::Empty;
+                self.outcomes.dropped[attempt as usize] = self.revision;
             }
         }
         if self.outcomes.answers != self.variables.count().div_ceil(VARIABLES_PER_ANSWER)
@@ -225,7 +184,8 @@ impl Surveyor {
     /// Whether the game was won, if it has ended.
     #[inline]
     pub fn won(&self) -> Option<bool> {
-        self.variables.content(&self.state, Part::Ending)?.won()
+        let ending = self.variables.content(&self.state, Part::Ending);
+        (ending.and_then(|it| it.won())).or(self.rehearsal.first_ending())
     }
 
     pub fn place(&self) -> ObjectId {
@@ -259,6 +219,9 @@ impl Surveyor {
     #[inline]
     pub fn survey(&mut self, detail: Detail) {
         let known = self.menus.forest.find(self.menus.tree, &self.state);
+        let known = known.filter(|&menu| {
+            self.menus.all[menu as usize].revision == self.revision || self.still_holds(menu)
+        });
         self.menu = known.unwrap_or_else(|| self.learn_menu()) as usize;
         for index in 0.. {
             let menu = &self.menus.all[self.menu];
@@ -352,17 +315,35 @@ impl Surveyor {
     }
 
     #[cold]
+    fn still_holds(&mut self, menu: u32) -> bool {
+        let menu = &mut self.menus.all[menu as usize];
+        let is_kept = |&attempt: &u32| self.outcomes.dropped[attempt as usize] <= menu.revision;
+        let holds = menu.attempts.iter().all(is_kept)
+            && Question::all_for(&menu.assumed, &self.variables, &self.state, drop).is_empty();
+        if holds {
+            menu.revision = self.revision;
+        }
+        holds
+    }
+
+    #[cold]
     fn learn_menu(&mut self) -> u32 {
         self.stage();
         let listed = self.rehearsal.menu();
         (listed.untried.into_iter()).for_each(|it| self.note_untried(it));
-        let settled = Question::all_for(&listed.reads, &self.variables, &self.state, drop);
+        let mut assumed = Vec::new();
+        let settled = Question::all_for(&listed.reads, &self.variables, &self.state, |read| {
+            assumed.push(read)
+        });
         let mut menu = Menu {
             entries: Vec::new(),
             acting: Vec::new(),
             carried: listed.carried,
+            attempts: listed.attempts,
+            assumed,
+            revision: self.revision,
         };
-        for attempt in listed.attempts {
+        for &attempt in &menu.attempts {
             let outcome = self.recall(attempt);
             let outcome = &self.outcomes.all[outcome as usize];
             let tree = (self.outcomes.forest).prune(self.tree(attempt), &self.state, &settled);
@@ -382,6 +363,7 @@ impl Surveyor {
         }
         let (number, menus) = (self.menus.all.len() as u32, &mut self.menus);
         menus.bytes += RECORD_BYTES + 3 * size_of_val(&*menu.entries);
+        menus.bytes += 2 * (size_of_val(&*menu.attempts) + size_of_val(&*menu.assumed));
         (menus.forest).file(&mut menus.tree, &self.state, settled, number);
         menus.all.push(menu);
         number
@@ -413,6 +395,7 @@ impl Surveyor {
         let outcome = self.keep(outcome);
         let trees = &mut self.outcomes.trees;
         trees.resize(trees.len().max(attempt as usize + 1), Tree::Empty);
+        self.outcomes.dropped.resize(trees.len(), 0);
         let tree = &mut trees[attempt as usize];
         (self.outcomes.forest).file(tree, &self.state, questions, outcome);
         outcome

@@ -47,6 +47,15 @@ impl Code {
         self.members.iter().any(|member| member.name == name)
     }
 
+    pub fn reads(&self, context: Context) -> bool {
+        (self.ops.iter()).any(|op| matches!(op, Op::Context { which, .. } if *which == context))
+    }
+
+    /// Those that are written in it.
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        self.constants.iter().flat_map(Value::str)
+    }
+
     /// Whether it can set a property or call another program.
     pub fn sets_or_calls(&self) -> bool {
         let reaches_out = |op: &Op| {

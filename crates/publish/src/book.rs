@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use oxlair_story::{About, Contents, Story, Text, count, grouped};
 
-const BYTES_PER_WRITE: usize = 128 << 10;
+pub const BYTES_PER_WRITE: usize = 128 << 10;
 const ROOMS_SAMPLED: u32 = 256;
 /// What follows the label of a link to a room that is not written yet.
 pub const UNFINISHED: &str = " (unfinished)";
@@ -22,6 +22,22 @@ pub trait Destination {
 
     /// Comes before anything is written. An error stops the output.
     fn warn(&mut self, warning: &str) -> Result<(), Error>;
+}
+
+/// Collects every part, and takes a warning as a refusal.
+impl Destination for String {
+    fn begin(&mut self, _: Part) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        self.push_str(text);
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: &str) -> Result<(), Error> {
+        Err(Error::Refused(warning.to_owned()))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,50 +170,4 @@ impl<'a> Book<'a> {
         buffer.push_str(tail);
         Ok(destination.write(&buffer)?)
     }
-}
-
-#[inline]
-pub fn push_number(out: &mut String, number: impl itoa::Integer) {
-    out.push_str(itoa::Buffer::new().format(number));
-}
-
-/// Whether any byte is `special`. It never stops early, which lets the compiler test many at once.
-#[inline]
-pub fn has_any(text: &str, special: impl Fn(u8) -> bool) -> bool {
-    text.bytes()
-        .fold(0, |found, byte| found | u8::from(special(byte)))
-        != 0
-}
-
-/// Appends `text` with each `special` byte, which must be ASCII, as a character reference.
-#[inline]
-pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(u8) -> bool) {
-    let mut from = 0;
-    for (at, byte) in text.bytes().enumerate().filter(|&(_, byte)| special(byte)) {
-        out.push_str(&text[from..at]);
-        match byte {
-            b'<' => out.push_str("&lt;"),
-            b'>' => out.push_str("&gt;"),
-            b'&' => out.push_str("&amp;"),
-            b'"' => out.push_str("&quot;"),
-            _ => {
-                out.push_str("&#");
-                push_number(out, byte);
-                out.push(';');
-            }
-        }
-        from = at + 1;
-    }
-    out.push_str(&text[from..]);
-}
-
-/// For text or an attribute's value, in HTML or XML.
-pub fn push_markup_text(out: &mut String, text: &str) {
-    push_escaped(out, text, |byte| matches!(byte, b'<' | b'>' | b'&' | b'"'));
-}
-
-pub fn markup_text(text: &str) -> String {
-    let mut escaped = String::new();
-    push_markup_text(&mut escaped, text);
-    escaped
 }

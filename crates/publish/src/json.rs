@@ -2,7 +2,8 @@
 
 use oxlair_story::{Piece, Role};
 
-use crate::book::{Book, Destination, Error, SizeLimit, UNFINISHED, has_any, push_number};
+use crate::book::{Book, Destination, Error, SizeLimit, UNFINISHED};
+use crate::escape::{has_any, push_number};
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: 500_000_000,

@@ -1,9 +1,11 @@
 //! Stories as web pages, wikitext, Twee, JSON and maps.
 
 mod book;
+mod escape;
 mod html;
 mod json;
 mod map;
+mod numbers;
 mod terminal;
 mod twee;
 mod versions;

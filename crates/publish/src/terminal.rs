@@ -2,7 +2,7 @@
 
 use oxlair_story::{Links, Piece, Role, Story, Text, printable};
 
-use crate::wikitext::Renderer;
+use crate::wikitext::{Renderer, wikitext_to_html};
 
 /// Makes the random choices of a game that is played in a terminal.
 pub struct Terminal {
@@ -20,6 +20,17 @@ pub struct Screen {
     pub links: Links,
 }
 
+/// A label without its markup.
+fn as_shown(label: &str) -> String {
+    // The leading letter keeps the label from starting a list or a heading.
+    let html = wikitext_to_html(&format!("a{label}"));
+    let layout = html2text::config::plain_no_decorate().allow_width_overflow();
+    let text = layout
+        .string_from_read(html.as_bytes(), html.len())
+        .unwrap_or_default();
+    text.get(1..).unwrap_or_default().trim().to_owned()
+}
+
 impl Terminal {
     pub fn new(seed: Option<u64>) -> Self {
         Self {
@@ -35,9 +46,9 @@ impl Terminal {
         let picked = self.pick(&whole);
         let (html, choices) = self.number_links(&picked, &links, |_| "<a>".into());
         let label = |piece: &Piece| match piece {
-            Piece::Link(it) | Piece::Number(it) => links
-                .target(it.link)
-                .map(|_| story.typed(it.label).into_owned()),
+            Piece::Link(it) | Piece::Number(it) => {
+                links.target(it.link).map(|_| as_shown(it.label))
+            }
             _ => None,
         };
         let labels = picked.iter().filter_map(label).collect();
@@ -68,17 +79,22 @@ impl Terminal {
                         continue;
                     };
                     choices.push((target.to_vec(), printable(choice.says)));
-                    text.link("", |label| {
-                        label.extend([&format!("[{}] ", choices.len()), choice.label])
-                    });
+                    match piece {
+                        Piece::Number(_) => text.number(),
+                        _ => text.link("", |label| {
+                            label.extend([&format!("[{}] ", choices.len()), choice.label])
+                        }),
+                    }
                 }
                 Piece::Prose(prose) => text.prose().push_str(prose),
                 _ => {}
             }
         }
         let html = self.renderer.render(&text, &mut |piece, out| {
-            if let Piece::Link(choice) = piece {
-                out.push_str(&tag(choice.link));
+            match piece {
+                Piece::Link(choice) => out.push_str(&tag(choice.link)),
+                Piece::Number(choice) => out.push_str(&format!("[{}]", choice.link + 1)),
+                _ => {}
             }
             true
         });

@@ -6,7 +6,8 @@
 use oxlair_story::Role;
 use sha2::{Digest, Sha256};
 
-use crate::book::{Book, Destination, Error, SizeLimit, push_escaped};
+use crate::book::{Book, Destination, Error, SizeLimit};
+use crate::escape::push_escaped;
 use crate::wikitext::{Renderer, write_numbered_link};
 
 const LIMIT: SizeLimit = SizeLimit {

@@ -1,5 +1,6 @@
 //! Visiting every page of a story, nearest first.
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::graph::{NOWHERE, Sighting};
@@ -38,12 +39,18 @@ pub enum Stop {
 
 impl Stop {
     /// The command-line option that sets the limit.
-    pub fn option(self) -> &'static str {
+    pub fn option(self) -> Option<&'static str> {
         match self {
-            Stop::Pages => "--max-states",
-            Stop::Memory => "--max-memory",
-            Stop::Quota => "quota",
+            Stop::Pages => Some("--max-states"),
+            Stop::Memory => Some("--max-memory"),
+            Stop::Quota => None,
         }
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "the {} limit", self.option().unwrap_or("quota"))
     }
 }
 

@@ -70,7 +70,13 @@ impl Places {
                 continue;
             }
             let hopeful = page < graph.in_play && graph.role(page) == Role::Room && !is_stuck(page);
-            for target in graph.successors(page) {
+            // A link in an inventory is a way out of each room that offers the inventory.
+            let is_aside = |&page: &u32| graph.role(page) == Role::Aside;
+            let asides = graph.successors(page).filter(is_aside);
+            for target in graph
+                .successors(page)
+                .chain(asides.flat_map(|it| graph.successors(it)))
+            {
                 let Some(to) = place_of(target) else { continue };
                 let fatal = hopeful && is_stuck(target);
                 places[to].trap |= fatal;

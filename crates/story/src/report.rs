@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use oxlair_diagnostic::Sources;
 use serde::Serialize;
 
-use crate::{Click, Growth, Proof, Stop, Trap, Verdict, count, grouped, printable};
+use crate::{Click, Growth, Proof, Trap, Verdict, count, grouped, printable};
 
 /// Finding a line number reads the file up to it.
 const MAX_LOCATED: usize = 50;
@@ -96,11 +96,7 @@ impl Report<'_> {
         let proof = self.proof;
         let (pages, links) = (count(proof.pages, "page"), count(proof.links, "link"));
         if let Some(stop) = proof.stop {
-            let option = stop.option();
-            writeln!(
-                out,
-                "Stopped at the {option} limit, after {pages} and {links}."
-            )?;
+            writeln!(out, "Stopped at {stop}, after {pages} and {links}.")?;
             writeln!(
                 out,
                 "The check is incomplete: the rest of the game may hide traps and errors."
@@ -108,9 +104,9 @@ impl Report<'_> {
             if let Some(blame) = Growth::blame(&proof.growth) {
                 writeln!(out, "{blame}")?;
             }
-            match stop {
-                Stop::Quota => writeln!(out, "Make the game remember less.")?,
-                _ => writeln!(out, "Make the game remember less, or raise {option}.")?,
+            match stop.option() {
+                None => writeln!(out, "Make the game remember less.")?,
+                Some(option) => writeln!(out, "Make the game remember less, or raise {option}.")?,
             }
         } else {
             writeln!(out, "Players can reach {pages}, joined by {links}.")?;

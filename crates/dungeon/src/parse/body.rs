@@ -30,8 +30,8 @@ fn is_special(byte: u8, next: u8) -> bool {
         | (byte == b'.') & next.is_ascii_uppercase()
 }
 
-/// Keeps a line that is full of room numbers from being read again for each.
-const LOOK_BACK_BYTES: usize = 1000;
+/// By a link that is moved, which keeps a line of very many from taking quadratic time.
+const MAX_STEPS_PASSED: usize = 1000;
 
 /// If a table's attributes or an image start here, where the place for a link to be lost ends.
 fn hidden_until(text: &str, at: usize) -> Option<usize> {
@@ -41,11 +41,19 @@ fn hidden_until(text: &str, at: usize) -> Option<usize> {
             .is_some_and(|start| start.eq_ignore_ascii_case(word))
     };
     if starts_with("[[File:") || starts_with("[[Image:") {
-        Some(at + rest.find([']', '\n']).unwrap_or(rest.len()))
+        Some(caption_end(text, at))
     } else {
-        let starts_a_line = text[..at].ends_with('\n');
-        (starts_a_line && (starts_with("{|") || starts_with("|-"))).then(|| line_end(text, at))
+        let starts_a_line = || {
+            text[..at]
+                .trim_end_matches([' ', '\t', ':'])
+                .ends_with('\n')
+        };
+        ((starts_with("{|") || starts_with("|-")) && starts_a_line()).then(|| line_end(text, at))
     }
+}
+
+fn caption_end(text: &str, from: usize) -> usize {
+    from + text[from..].find([']', '\n']).unwrap_or(text.len() - from)
 }
 
 /// What is open at some point in a body.
@@ -59,6 +67,8 @@ pub struct Open {
     verbatim_until: usize,
     /// Where a table's attributes or an image's caption end. Neither shows a link.
     hidden_until: usize,
+    /// The step that begins that table, row or image, and whether it is an image.
+    hider: (usize, bool),
     /// Closing tags that are known not to occur before these ends of rooms.
     unclosed: Vec<(&'static str, u32)>,
 }
@@ -81,6 +91,7 @@ impl Parser<'_> {
     pub(super) fn body(&mut self, mut rest: At, marks: &[Mark]) -> Range<u32> {
         let first = self.next_step();
         let mut open = std::mem::take(&mut self.open);
+        open.hidden_until = 0;
         for mark in marks {
             self.prose(
                 At {
@@ -276,10 +287,11 @@ impl Parser<'_> {
                 Found::Value(at, value) => {
                     self.text_step(plain_from, at.start as usize);
                     match self.program.expressions[value as usize] {
-                        Expr::RoomNumber(name) => {
-                            self.check_is_clickable(at);
-                            self.add_room_number(name, at);
-                        }
+                        // Nobody sees a comment.
+                        Expr::RoomNumber(_)
+                            if next < open.verbatim_until
+                                && self.text[open.verbatim_until..].starts_with("-->") => {}
+                        Expr::RoomNumber(name) => self.add_room_number(name, at),
                         _ => self.program.steps.push(Step::Show(value)),
                     }
                     (plain_from, next) = (at.end as usize, at.end as usize);
@@ -289,27 +301,26 @@ impl Parser<'_> {
         self.text_step(plain_from, end);
     }
 
-    fn check_is_shown(&mut self, link: usize, open: &Open) {
-        if link < open.hidden_until {
-            let warning = At::new(link, link + 2)
-                .warning("players will not see this link, though a proof counts it");
-            self.complain(
-                warning.hint("move it out of the table's attributes or the image's caption"),
-            );
+    /// Moves a link, whose steps start at `first`, to just before what would hide it.
+    #[cold]
+    fn bring_out(&mut self, link: Range<usize>, first: usize, open: &mut Open) {
+        let at = At::new(link.start, link.start + 2);
+        if first - open.hider.0 > MAX_STEPS_PASSED {
+            return self
+                .complain(at.error("a table's attributes and an image's caption show no link"));
         }
-    }
-
-    /// A room's number is a link only by way of a template, an address or a tag around it.
-    fn check_is_clickable(&mut self, number: At) {
-        let before = self.text.as_bytes()[..number.start as usize].iter().rev();
-        let mut line = before
-            .take(LOOK_BACK_BYTES)
-            .take_while(|&&byte| byte != b'\n');
-        if !line.any(|byte| b"{[<|".contains(byte)) {
-            let warning = number
-                .warning("players cannot click this number, though a proof counts it as a link");
-            self.complain(warning.hint("for a link, write `{{Goto|.RINDEX(Name)|label}}`"));
+        let warning = at.warning(
+            "a table's attributes and an image's caption show no link, so this one is put before them",
+        );
+        self.complain(warning.hint("move it to where you want it"));
+        let ((hider, is_image), steps) = (&mut open.hider, &mut self.program.steps);
+        match is_image {
+            true => open.hidden_until = caption_end(self.text, link.end),
+            false => steps.push(Step::Newline),
         }
+        let moved = steps.len() - first;
+        steps[*hider..].rotate_right(moved);
+        *hider += moved;
     }
 
     /// Deals with the bracket or bar at `at`, and gives the place to go on from.
@@ -324,13 +335,19 @@ impl Parser<'_> {
     ) -> usize {
         let rest = &text[at..];
         if rest.starts_with(LINK_OPEN) {
-            self.check_is_shown(at, open);
             self.text_step(*plain_from, at);
+            let first = self.program.steps.len();
             *plain_from = self.link(at, text.len());
+            if at < open.hidden_until {
+                self.bring_out(at..*plain_from, first, open);
+            }
         } else if let Some(length) = template_opening(rest, "Goto") {
-            self.check_is_shown(at, open);
             self.text_step(*plain_from, at);
+            let first = self.program.steps.len();
             *plain_from = self.goto(at, at + length, text.len());
+            if at < open.hidden_until {
+                self.bring_out(at..*plain_from, first, open);
+            }
         } else if let Some(length) = template_opening(rest, RANDOM_CHOOSE) {
             let opening = At::new(at, at + length);
             if open.randoms.len() == MAX_NESTING {
@@ -370,6 +387,9 @@ impl Parser<'_> {
                 && let Some(until) = hidden_until(text, at)
             {
                 open.hidden_until = until;
+                self.text_step(*plain_from, at);
+                *plain_from = at;
+                open.hider = (self.program.steps.len(), rest.starts_with('['));
             }
             return self.random_markup(text, at, plain_from, open);
         }

@@ -5,7 +5,7 @@ use oxlair_story::{About, Links, Piece, Story, Text};
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 
 use super::{Frame, NAME, role_name};
-use crate::book::markup_text;
+use crate::escape::markup_text;
 use crate::wikitext::{Renderer, close_link_tag};
 
 const LIVE_SCRIPT: &str = include_str!("../../web/live.js");

@@ -10,7 +10,8 @@ use oxlair_story::{About, Role};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use sha2::{Digest, Sha256};
 
-use crate::book::{Book, Destination, Error, Part, SizeLimit, markup_text};
+use crate::book::{Book, Destination, Error, Part, SizeLimit};
+use crate::escape::markup_text;
 
 const STYLE: &str = include_str!("../../web/game.css");
 const ROOM_SCRIPT: &str = include_str!("../../web/room.js");
@@ -26,7 +27,7 @@ const LIMIT: SizeLimit = SizeLimit {
 pub fn write(book: &mut Book, destination: &mut dyn Destination) -> Result<(), Error> {
     let data = pack::pack(book, destination);
     let rooms = book.contents.rooms();
-    LIMIT.check(data.len(), rooms, destination)?;
+    LIMIT.check(data.bytes(), rooms, destination)?;
     destination.begin(Part::Main)?;
     let frame = Frame {
         about: &book.about,
@@ -34,15 +35,11 @@ pub fn write(book: &mut Book, destination: &mut dyn Destination) -> Result<(), E
         restart: "#",
     };
     let room = "<noscript>This game needs JavaScript.</noscript>";
-    for text in [
-        &frame.head("", room),
-        "<script type=\"application/json\" id=\"game\">",
-        &data,
-        "</script>\n",
-        &frame.tail(),
-    ] {
-        destination.write(text)?;
-    }
+    destination.write(&frame.head("", room))?;
+    destination.write("<script type=\"application/json\" id=\"game\">")?;
+    data.write(destination)?;
+    destination.write("</script>\n")?;
+    destination.write(&frame.tail())?;
     Ok(())
 }
 

@@ -4,6 +4,8 @@
 //! once, with holes where its numbers were, and a room's lines are paired up into a tree whose
 //! branches are also kept once. A room is then a tree, its numbers, and where its links lead.
 
+use std::io;
+
 use indexmap::IndexSet;
 use percent_encoding::utf8_percent_encode;
 use rustc_hash::FxBuildHasher;
@@ -14,6 +16,7 @@ use crate::wikitext::{Renderer, write_numbered_link};
 
 /// The renderer lets no noncharacter through.
 const HOLE: char = '\u{FDD0}';
+const LINES_PER_WRITE: usize = 1 << 10;
 const ROOMS_BETWEEN_REPORTS: u32 = 1 << 12;
 
 /// Lines have even ids, and pairs have odd ones.
@@ -70,8 +73,14 @@ impl Packer {
     }
 }
 
-/// JSON that is safe inside a `<script>` element.
-pub fn pack(book: &mut Book, destination: &mut dyn Destination) -> String {
+pub struct Packed {
+    edition: u32,
+    lines: Vec<Box<str>>,
+    pairs: String,
+    rooms: String,
+}
+
+pub fn pack(book: &mut Book, destination: &mut dyn Destination) -> Packed {
     let (mut packer, mut renderer) = (Packer::default(), Renderer::default());
     let (mut rooms, mut ids) = (String::new(), Vec::new());
     for room in 0..book.contents.rooms() {
@@ -110,13 +119,49 @@ pub fn pack(book: &mut Book, destination: &mut dyn Destination) -> String {
         push_base36(&mut pairs, id.into());
         pairs.push(',');
     }
-    let lines: Vec<&str> = packer.lines.iter().map(|line| &**line).collect();
-    let lines = serde_json::Value::from(lines)
-        .to_string()
-        .replace("</", "<\\/")
-        .replace("<!", "\\u003c!");
-    let edition = book.about.edition;
-    format!(
-        "{{\"edition\":\"{edition:x}\",\"lines\":{lines},\"pairs\":\"{pairs}\",\"rooms\":\"{rooms}\"}}"
-    )
+    Packed {
+        edition: book.about.edition,
+        lines: Vec::from_iter(packer.lines),
+        pairs,
+        rooms,
+    }
+}
+
+impl Packed {
+    /// Roughly.
+    pub fn bytes(&self) -> usize {
+        let lines = self.lines.iter().map(|line| line.len() + r#""","#.len());
+        lines.sum::<usize>() + self.pairs.len() + self.rooms.len()
+    }
+
+    /// As JSON that is safe inside a `<script>` element.
+    pub fn write(&self, destination: &mut dyn Destination) -> io::Result<()> {
+        let Self {
+            edition,
+            pairs,
+            rooms,
+            ..
+        } = self;
+        let mut out = format!("{{\"edition\":\"{edition:x}\",\"lines\":[");
+        for (index, lines) in self.lines.chunks(LINES_PER_WRITE).enumerate() {
+            out.push_str(if index == 0 { "" } else { "," });
+            let json = serde_json::to_string(lines)?;
+            let mut copied = "[".len();
+            for at in memchr::memchr_iter(b'<', json.as_bytes()) {
+                let safe = match json.as_bytes()[at + 1] {
+                    b'/' => "<\\",
+                    b'!' => "\\u003c",
+                    _ => continue,
+                };
+                out.extend([&json[copied..at], safe]);
+                copied = at + 1;
+            }
+            out.push_str(&json[copied..json.len() - "]".len()]);
+            destination.write(&out)?;
+            out.clear();
+        }
+        let rest = ["],\"pairs\":\"", pairs, "\",\"rooms\":\"", rooms, "\"}"];
+        rest.into_iter()
+            .try_for_each(|text| destination.write(text))
+    }
 }

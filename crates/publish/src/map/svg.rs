@@ -1,12 +1,15 @@
 //! Drawing the map.
 
-use oxlair_story::{Places, count};
+use std::io;
+
+use oxlair_story::{Place, Places, count};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, Node};
 use super::marks;
-use crate::book::markup_text;
+use crate::book::BYTES_PER_WRITE;
+use crate::escape::{markup_text, push_markup_text, push_number};
 
 const MARGIN: f64 = 24.0;
 const TOP: f64 = 110.0;
@@ -59,18 +62,23 @@ fn centre(node: &Node) -> (f64, f64) {
     )
 }
 
-pub fn map_svg(title: &str, map: &Places) -> String {
+/// Hands the picture to `write`, a piece at a time.
+pub fn map_svg(
+    title: &str,
+    map: &Places,
+    write: &mut dyn FnMut(&str) -> io::Result<()>,
+) -> io::Result<()> {
     let marks: Vec<_> = map
         .places
         .iter()
         .enumerate()
-        .map(|(number, place)| marks(number, place))
+        .map(|(number, place)| marks(number, place).join(", "))
         .collect();
     let characters = map
         .places
         .iter()
         .zip(&marks)
-        .map(|(place, marks)| place.name.width().max(marks.join(", ").len()));
+        .map(|(place, marks)| place.name.width().max(marks.len()));
     let edges = edges(map);
     let mut ends = vec![0; map.places.len()];
     for room in edges.iter().flat_map(|edge| [edge.from, edge.to]) {
@@ -111,43 +119,83 @@ pub fn map_svg(title: &str, map: &Places) -> String {
              markerUnits=\"userSpaceOnUse\" orient=\"auto-start-reverse\"><path d=\"M0 1L10 5L0 9z\" fill=\"{colour}\"/></marker>\n"
         );
     }
+    let mut write_if_full = |svg: &mut String| match svg.len() {
+        ..BYTES_PER_WRITE => Ok(()),
+        _ => write(svg).map(|()| svg.clear()),
+    };
     for ((edge, route), ports) in edges.iter().zip(&layout.routes).zip(ports(&layout)) {
-        let arrow = |end, fatal| {
-            format!(
-                " marker-{end}=\"url(#{})\"",
-                if fatal { "fatal" } else { "way" }
-            )
-        };
-        svg += &format!(
-            "<path class=\"passage{}\" d=\"{}\"{}{}/>\n",
-            if edge.fatal || edge.back == Some(true) {
-                " fatal"
-            } else {
-                ""
-            },
-            path(&layout, route, ports),
-            arrow("end", edge.fatal),
-            edge.back
-                .map_or(String::new(), |fatal| arrow("start", fatal)),
-        );
+        draw_passage(edge, &layout, route, ports, &mut svg);
+        write_if_full(&mut svg)?;
     }
     for ((place, marks), node) in map.places.iter().zip(&marks).zip(&layout.nodes) {
-        let ((x, y), name) = (centre(node), markup_text(&place.name));
-        svg += &format!(
-            "<g class=\"room {}\"><title>{name}: {}</title><rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{BOX_HEIGHT}\" rx=\"7\"/>\
-             <text x=\"{x}\" y=\"{}\">{name}</text><text class=\"marks\" x=\"{x}\" y=\"{}\">{}</text></g>\n",
-            marks.join(" "),
-            count(place.pages, "state"),
-            pixels(x - node.width / 2.0),
-            pixels(y - BOX_HEIGHT / 2.0),
-            pixels(node.width),
-            pixels(if marks.is_empty() { y + 4.0 } else { y - 2.0 }),
-            pixels(y + 12.0),
-            marks.join(", "),
-            x = pixels(x),
-        );
+        draw_room(place, marks, node, &mut svg);
+        write_if_full(&mut svg)?;
     }
-    svg + "</svg>\n"
+    write(&(svg + "</svg>\n"))
+}
+
+/// Appends each piece of markup, and then its length in whole pixels, which are quick to write.
+fn push_lengths<const N: usize>(svg: &mut String, lengths: [(&str, f64); N]) {
+    for (markup, length) in lengths {
+        svg.push_str(markup);
+        push_number(svg, (length + 0.5) as i64);
+    }
+}
+
+fn draw_room(place: &Place, marks: &str, node: &Node, svg: &mut String) {
+    let (x, y) = centre(node);
+    svg.push_str("<g class=\"room ");
+    svg.extend(marks.split(','));
+    svg.push_str("\"><title>");
+    push_markup_text(svg, &place.name);
+    svg.extend([": ", &count(place.pages, "state"), "</title>"]);
+    let baseline = if marks.is_empty() { y + 4.0 } else { y - 2.0 };
+    push_lengths(
+        svg,
+        [
+            ("<rect x=\"", x - node.width / 2.0),
+            ("\" y=\"", y - BOX_HEIGHT / 2.0),
+            ("\" width=\"", node.width),
+            ("\" height=\"", BOX_HEIGHT),
+            ("\" rx=\"7\"/><text x=\"", x),
+            ("\" y=\"", baseline),
+        ],
+    );
+    svg.push_str("\">");
+    push_markup_text(svg, &place.name);
+    if !marks.is_empty() {
+        push_lengths(
+            svg,
+            [
+                ("</text><text class=\"marks\" x=\"", x),
+                ("\" y=\"", y + 12.0),
+            ],
+        );
+        svg.extend(["\">", marks]);
+    }
+    svg.push_str("</text></g>\n");
+}
+
+fn draw_passage(edge: &Edge, layout: &Layout, route: &[usize], ports: [f64; 2], svg: &mut String) {
+    svg.push_str(match edge.fatal || edge.back == Some(true) {
+        true => "<path class=\"passage fatal\" d=\"",
+        false => "<path class=\"passage\" d=\"",
+    });
+    push_path(layout, route, ports, svg);
+    for (end, fatal) in [("end", Some(edge.fatal)), ("start", edge.back)] {
+        if let Some(fatal) = fatal {
+            svg.extend([
+                "\" marker-",
+                end,
+                if fatal {
+                    "=\"url(#fatal)"
+                } else {
+                    "=\"url(#way)"
+                },
+            ]);
+        }
+    }
+    svg.push_str("\"/>\n");
 }
 
 /// For each route, how far from the centre of its box each end lies. The ends on one edge of a box
@@ -179,13 +227,13 @@ fn ports(layout: &Layout) -> Vec<[f64; 2]> {
     ports
 }
 
-fn path(layout: &Layout, route: &[usize], [first, last]: [f64; 2]) -> String {
+fn push_path(layout: &Layout, route: &[usize], [first, last]: [f64; 2], svg: &mut String) {
     let port = |node: &Node, other: &Node, offset: f64| {
         let (x, y) = centre(node);
         let side = if other.row < node.row { -1.0 } else { 1.0 };
         (x + offset, y + side * BOX_HEIGHT / 2.0)
     };
-    let mut path = String::new();
+
     for (index, pair) in route.windows(2).enumerate() {
         let (from, to) = (&layout.nodes[pair[0]], &layout.nodes[pair[1]]);
         let (x1, y1) = port(from, to, if index == 0 { first } else { 0.0 });
@@ -196,14 +244,8 @@ fn path(layout: &Layout, route: &[usize], [first, last]: [f64; 2]) -> String {
         } else {
             (y1 + y2) / 2.0
         };
-        let [x1, y1, x2, y2, bend] = [x1, y1, x2, y2, bend].map(pixels);
-        let join = if index == 0 { 'M' } else { 'L' };
-        path += &format!("{join}{x1} {y1}C{x1} {bend} {x2} {bend} {x2} {y2}");
+        let join = if index == 0 { "M" } else { "L" };
+        push_lengths(svg, [(join, x1), (" ", y1), ("C", x1), (" ", bend)]);
+        push_lengths(svg, [(" ", x2), (" ", bend), (" ", x2), (" ", y2)]);
     }
-    path
-}
-
-/// Whole numbers are much quicker to write out.
-fn pixels(length: f64) -> i64 {
-    length.round() as i64
 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Setting;
-use crate::book::push_escaped;
+use crate::escape::push_escaped;
 use crate::wikitext::{Tag, Verbatim};
 
 /// Looking further down the stack for an opener would make unbalanced text quadratic.
@@ -52,7 +52,16 @@ fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, &str)> {
                 (_, Some(tag)) => (Token::Open(Pair::Tag(tag.name)), 1),
                 _ => (Token::Hazard, 1),
             },
-            _ => (Token::Plain, rest.ceil_char_boundary(1)),
+            [b'\n' | b' ' | b'\t' | b':', ..] => (Token::Plain, 1),
+            [_, after @ ..] => {
+                let is_markup = |byte: &u8| {
+                    matches!(byte, b'{' | b'}' | b'[' | b']' | b'|' | b'~' | b'<' | b'\n')
+                };
+                (
+                    Token::Plain,
+                    1 + after.iter().position(is_markup).unwrap_or(after.len()),
+                )
+            }
         };
         let written;
         (written, rest) = rest.split_at(length);

@@ -1,7 +1,8 @@
 //! One page that shows the room named by its address, through ParserFunctions and DPLforum.
 
 use super::{MAX_PAGE_BYTES, Setting, write_room};
-use crate::book::{Book, Destination, Error, Part, SizeLimit, push_number};
+use crate::book::{Book, Destination, Error, Part, SizeLimit};
+use crate::escape::push_number;
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: MAX_PAGE_BYTES,

@@ -15,7 +15,9 @@ use std::str::FromStr;
 use oxlair_story::Piece;
 
 use self::contain::contain;
-use crate::book::{Book, UNFINISHED, has_any, push_escaped, push_number};
+use crate::book::{Book, UNFINISHED};
+use crate::escape::{has_any, push_escaped, push_number};
+use crate::numbers::{is_inside_markup, separator};
 
 /// MediaWiki's default `$wgMaxArticleSize`.
 const MAX_PAGE_BYTES: usize = 2 << 20;
@@ -105,39 +107,40 @@ fn write_room(
     };
     let tame = is_tame(text.characters(), setting);
     let start = out.len();
-    let mut alternatives = Vec::new();
+    let (mut alternatives, mut closing_links) = (Vec::new(), Vec::new());
+    let mut write_link = |target, label: &str, out: &mut String| {
+        let (opening, closing) = match setting {
+            Setting::Stock => ("[[", "]]"),
+            Setting::Template => ("{{Goto|", "}}"),
+        };
+        out.push_str(opening);
+        write_target(&mut name_of, target, out);
+        out.push('|');
+        write_label(label, setting, tame, out);
+        out.push_str(closing);
+    };
     for (index, piece) in text.pieces().enumerate() {
-        if !tame && !matches!(piece, Piece::Prose(_)) {
+        if !tame && !matches!(piece, Piece::Prose(_) | Piece::Number(_)) {
             detach(out, start);
         }
         match piece {
             Piece::Prose(prose) => out.push_str(prose),
-            Piece::Link(choice) => {
-                let Some(target) = targets[choice.link] else {
-                    out.push_str(choice.label);
-                    out.push_str(UNFINISHED);
-                    continue;
-                };
-                out.push_str(if setting == Setting::Stock {
-                    "[["
-                } else {
-                    "{{Goto|"
-                });
-                write_target(&mut name_of, target, out);
-                out.push('|');
-                write_label(choice.label, setting, tame, out);
-                out.push_str(if setting == Setting::Stock {
-                    "]]"
-                } else {
-                    "}}"
-                });
-            }
-            Piece::Number(choice) => match targets[choice.link] {
-                Some(target) => push_number(out, target),
-                None => out.push_str(UNFINISHED),
+            Piece::Link(choice) | Piece::Number(choice) => match (targets[choice.link], piece) {
+                (None, _) => out.extend([choice.label, UNFINISHED]),
+                (Some(target), Piece::Link(_)) => write_link(target, choice.label, out),
+                (Some(target), _) if is_inside_markup(&out[start..]) => {
+                    push_number(out, target);
+                    // This form's numbers are meant for the author's own templates.
+                    closing_links.extend((setting == Setting::Stock).then_some(target));
+                }
+                (Some(target), _) => write_link(target, &target.to_string(), out),
             },
             _ => write_random(piece, index, setting, &mut alternatives, out),
         }
+    }
+    for (earlier, target) in closing_links.into_iter().enumerate() {
+        out.push_str(separator(earlier));
+        write_link(target, &target.to_string(), out);
     }
     if !tame {
         let room = out.split_off(start);

@@ -1,7 +1,8 @@
 //! One subpage for each room, as a file for Special:Import.
 
 use super::{MAX_TITLE_BYTES, PageTitle, Setting, write_room};
-use crate::book::{Book, Destination, Error, SizeLimit, push_markup_text};
+use crate::book::{Book, Destination, Error, SizeLimit};
+use crate::escape::push_markup_text;
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: 100_000_000,

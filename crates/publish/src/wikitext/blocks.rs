@@ -1,7 +1,7 @@
 //! What the start of a line decides: paragraphs, lists, headings, rules and preformatted text.
 
 use super::table::Table;
-use super::{BLOCK_MARKER, Page, Tag};
+use super::{BLOCK_MARKER, Page, Tag, may_have_markers};
 
 const MAX_LIST_DEPTH: usize = 32;
 const MAX_TABLE_DEPTH: usize = 16;
@@ -35,7 +35,7 @@ fn list_tags(bullet: u8) -> (&'static str, &'static str) {
 fn has_block_tag(line: &str) -> bool {
     let is_block = |start: usize| Tag::at_start_of(&line[start..]).is_some_and(Tag::is_block);
     memchr::memchr_iter(b'<', line.as_bytes()).any(is_block)
-        || (!line.is_ascii() && line.contains(BLOCK_MARKER))
+        || (may_have_markers(line) && line.contains(BLOCK_MARKER))
 }
 
 /// A heading's level and text.

@@ -2,8 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{INLINE_MARKER, Page, Tag};
-use crate::book::{has_any, markup_text, push_escaped, push_markup_text};
+use super::{INLINE_MARKER, MARKER_START, Page, Tag};
+use crate::escape::{has_any, markup_text, push_escaped, push_markup_text};
 
 const SCHEMES: [&str; 3] = ["http://", "https://", "mailto:"];
 const IMAGE_OPTIONS: [&str; 10] = [
@@ -20,8 +20,6 @@ const IMAGE_OPTIONS: [&str; 10] = [
 ];
 /// With the slash and the colon encoded, an image can only be a file beside the game.
 const FILE_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-/// The first byte of a marker.
-const MARKER_START: u8 = 0xEF;
 
 /// A run of two, three or five apostrophes, and where it goes in the output.
 struct Quotes {
@@ -157,7 +155,7 @@ impl Page {
         {
             return None;
         }
-        self.needs_cleaning = true;
+        self.needs_cleaning |= !matches!(written, "<br>" | "<br/>" | "<br />");
         out.push_str(written);
         Some(tag.length)
     }

@@ -15,12 +15,16 @@ use oxlair_story::{Choice, Piece, Text};
 use rustc_hash::FxHashMap;
 
 use self::tag::VerbatimKind;
-use crate::book::{UNFINISHED, push_number};
+use crate::book::UNFINISHED;
+use crate::escape::{has_any, push_number};
+use crate::numbers::{is_inside_markup, separator};
 
 /// Markers are Unicode noncharacters, which are taken out of any text that has them.
 const INLINE_MARKER: char = '\u{FDD0}';
 const BLOCK_MARKER: char = '\u{FDD1}';
 const MARKER_END: char = '\u{FDD2}';
+/// The first byte of each.
+const MARKER_START: u8 = 0xEF;
 /// Cleaning is slow, and a room reads the same in many states.
 const MAX_CACHED_BYTES: usize = 32 << 20;
 const SWITCHES: [&str; 4] = ["__NOTOC__", "__TOC__", "__FORCETOC__", "__NOEDITSECTION__"];
@@ -52,6 +56,8 @@ struct Page {
     needs_cleaning: bool,
     tags: tag::Budget,
     in_label: bool,
+    /// Kept for its allocation.
+    label: String,
 }
 
 impl Renderer {
@@ -60,7 +66,7 @@ impl Renderer {
         let wikitext = self.page.assemble(text, write_link);
         let wikitext = self.page.set_aside_verbatim(&wikitext);
         let mut html = self.page.blocks(&wikitext);
-        if !html.is_ascii() {
+        if may_have_markers(&html) {
             // A marker that landed in an attribute was never replaced.
             html = html.replace([INLINE_MARKER, BLOCK_MARKER, MARKER_END], "");
         }
@@ -100,15 +106,27 @@ pub fn write_numbered_link(piece: Piece, targets: &[Option<u32>], out: &mut Stri
 pub fn close_link_tag(says: &str, out: &mut String) {
     if !says.is_empty() {
         out.push_str("\" data-says=\"");
-        crate::book::push_markup_text(out, says);
+        crate::escape::push_markup_text(out, says);
     }
     out.push_str("\">");
 }
 
+#[inline]
+fn may_have_markers(text: &str) -> bool {
+    has_any(text, |byte| byte == MARKER_START)
+}
+
+/// Whether text in an alternative could open or close something that reaches beyond it.
+fn may_reach_out(prose: &str) -> bool {
+    has_any(prose, |byte| {
+        matches!(byte, b'\n' | b'[' | b']' | b'<' | b'|' | b':')
+    }) || prose.contains("''")
+}
+
 fn push_without_markers(out: &mut String, text: &str) {
-    match text.is_ascii() {
-        true => out.push_str(text),
-        false => out.push_str(&text.replace(|c| matches!(c, '\u{FDD0}'..='\u{FDEF}'), "\u{FFFD}")),
+    match may_have_markers(text) {
+        false => out.push_str(text),
+        true => out.push_str(&text.replace(|c| matches!(c, '\u{FDD0}'..='\u{FDEF}'), "\u{FFFD}")),
     }
 }
 
@@ -158,16 +176,33 @@ impl Page {
     fn assemble(&mut self, text: &Text, write_link: &mut WriteLink) -> String {
         let mut out = String::with_capacity(text.characters().len() + 64);
         let mut multiline = multiline_choices(text).into_iter();
-        let mut open = Vec::new();
+        let (mut open, mut closing_links) = (Vec::new(), Vec::new());
         for piece in text.pieces() {
             let tags = match piece {
                 Piece::Prose(prose) => {
+                    self.needs_cleaning |= !open.is_empty() && may_reach_out(prose);
                     push_without_markers(&mut out, prose);
                     continue;
                 }
-                Piece::Number(_) => {
-                    let is_live = write_link(piece, &mut out);
-                    out.push_str(if is_live { "" } else { UNFINISHED });
+                Piece::Number(choice) => {
+                    let mut label = String::new();
+                    if !write_link(piece, &mut label) {
+                        out.push_str(UNFINISHED);
+                        continue;
+                    }
+                    let html = self.link(
+                        Choice {
+                            label: &label,
+                            ..choice
+                        },
+                        write_link,
+                    );
+                    if is_inside_markup(&out) {
+                        push_without_markers(&mut out, &label);
+                        closing_links.push(html);
+                    } else {
+                        self.mark(INLINE_MARKER, html, &mut out);
+                    }
                     continue;
                 }
                 Piece::Link(choice) => {
@@ -195,16 +230,17 @@ impl Page {
             );
             out.push_str(if is_block { "\n" } else { "" });
             open.pop_if(|_| piece == Piece::RandomEnd);
-            self.needs_cleaning = true;
+        }
+        for (earlier, html) in closing_links.into_iter().enumerate() {
+            out.push_str(separator(earlier));
+            self.mark(INLINE_MARKER, html, &mut out);
         }
         out
     }
 
     fn link(&mut self, choice: Choice, write_link: &mut WriteLink) -> String {
-        let (mut html, mut label) = (
-            String::with_capacity(choice.label.len() + 32),
-            String::new(),
-        );
+        let mut html = String::with_capacity(choice.label.len() + 32);
+        let mut label = std::mem::take(&mut self.label);
         let is_live = write_link(Piece::Link(choice), &mut html);
         html.push_str(if is_live {
             ""
@@ -212,8 +248,10 @@ impl Page {
             "<span class=\"unfinished\">"
         });
         push_without_markers(&mut label, choice.label);
-        let label = self.set_aside_verbatim(&label);
-        self.label(&label, &mut html);
+        let marked = self.set_aside_verbatim(&label);
+        self.label(&marked, &mut html);
+        label.clear();
+        self.label = label;
         html.extend(if is_live {
             ["", "</a>"]
         } else {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Page;
-use crate::book::push_escaped;
+use crate::escape::push_escaped;
 
 pub struct Table {
     cell: Option<&'static str>,

@@ -2,10 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-const INLINE_TAGS: &str = "abbr b bdi bdo big br cite code data del dfn em font i ins kbd mark q rb rp rt ruby s \
-    samp small span strike strong sub sup time tt u var wbr";
-const BLOCK_TAGS: &str =
-    "blockquote caption center dd div dl dt h1 h2 h3 h4 h5 h6 hr li ol p table td th tr ul";
+#[rustfmt::skip]
+const INLINE_TAGS: &[&str] = &[
+    "abbr", "b", "bdi", "bdo", "big", "br", "cite", "code", "data", "del", "dfn", "em", "font", "i",
+    "ins", "kbd", "mark", "q", "rb", "rp", "rt", "ruby", "s", "samp", "small", "span", "strike",
+    "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+];
+#[rustfmt::skip]
+const BLOCK_TAGS: &[&str] = &[
+    "blockquote", "caption", "center", "dd", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6",
+    "hr", "li", "ol", "p", "table", "td", "th", "tr", "ul",
+];
 const ATTRIBUTES: &str = "align bgcolor border cellpadding cellspacing class color colspan dir face height lang \
     rowspan scope size start style title valign width";
 /// Nothing here can fetch a file or cover the page.
@@ -17,10 +24,8 @@ const STYLES: &str = "background-color border border-bottom border-collapse bord
 /// An HTML parser takes quadratic time on elements that are left open, so more than this are text.
 const MAX_OPEN_TAGS: usize = 200;
 
-fn is_among(name: &str, names: &str) -> bool {
-    names
-        .split(' ')
-        .any(|known| known.eq_ignore_ascii_case(name))
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +65,8 @@ impl<'a> Tag<'a> {
 
     /// HTML ignores the slash in `<div/>`, but a wiki's own tags obey it.
     pub fn is_empty_element(self) -> bool {
-        is_among(self.name, "br hr wbr") || (self.closes_itself && !Self::is_html(self.name))
+        is_among(self.name, &["br", "hr", "wbr"])
+            || (self.closes_itself && !Self::is_html(self.name))
     }
 }
 
@@ -77,7 +83,9 @@ impl Budget {
             self.open.pop_if(|name| name.eq_ignore_ascii_case(tag.name));
         } else if self.open.len() >= MAX_OPEN_TAGS {
             return false;
-        } else if !tag.is_empty_element() && !is_among(tag.name, "li p td th tr dd dt") {
+        } else if !tag.is_empty_element()
+            && !is_among(tag.name, &["li", "p", "td", "th", "tr", "dd", "dt"])
+        {
             self.open.push(tag.name.to_owned());
         }
         true
@@ -133,7 +141,9 @@ pub fn cleaner() -> ammonia::Builder<'static> {
     let own_tags = words("a img pre tbody one-of one-option");
     let mut cleaner = ammonia::Builder::empty();
     cleaner
-        .tags(&(&words(INLINE_TAGS) | &words(BLOCK_TAGS)) | &own_tags)
+        .tags(own_tags)
+        .add_tags(INLINE_TAGS)
+        .add_tags(BLOCK_TAGS)
         .generic_attributes(words(ATTRIBUTES))
         .tag_attributes(HashMap::from([
             ("a", words("href rel data-link data-says")),

@@ -280,15 +280,16 @@ impl<'a> Composer<'a> {
             "any" => PREPOSITIONS.iter().map(|group| group[0]).collect(),
             only => vec![only],
         };
-        let prepositions =
-            match self.mentions(id, &["$prepstr", "$argstr"]) && verb.preposition != "none" {
-                true => (PREPOSITIONS
-                    .iter()
-                    .filter(|group| prepositions.contains(&group[0])))
-                .flat_map(|group| group.iter().copied())
-                .collect(),
-                false => prepositions,
-            };
+        let prepositions = match self.rehearsal.wording.of_prepositions.include(id)
+            && verb.preposition != "none"
+        {
+            true => (PREPOSITIONS
+                .iter()
+                .filter(|group| prepositions.contains(&group[0])))
+            .flat_map(|group| group.iter().copied())
+            .collect(),
+            false => prepositions,
+        };
         // A program can tell its names apart, and another verb may hide only some of them.
         let names = (verb.names.iter()).filter(|name| *name != "*" && reaches_verbs(name));
         let pairs = names.flat_map(|name| prepositions.iter().map(move |it| (name, it)));
@@ -317,24 +318,21 @@ impl<'a> Composer<'a> {
                 return fillers;
             }
         };
-        if self.mentions(id, &["$dobjstr", "$iobjstr", "$argstr"]) {
-            let db = self.db;
-            for object in Vec::from_iter(fillers.iter().flat_map(|&it| self.known.object_in(it))) {
-                for handle in db.handles(db.object(object)).split_whitespace() {
-                    let filler = self.phrase(handle, false);
-                    fillers
-                        .extend((self.known.object_in(filler) == Some(object)).then_some(filler));
-                }
-            }
+        if self.rehearsal.wording.of_objects.include(id) {
+            self.add_other_wordings(&mut fillers);
         }
         fillers
     }
 
-    /// Whether a verb of the game's own could tell one way of typing a command from another.
-    fn mentions(&self, id: ProgramId, names: &[&str]) -> bool {
-        self.rehearsal.is_bespoke(id) && {
-            let source = self.db.program(id).version.source.to_lowercase();
-            names.iter().any(|name| source.contains(name))
+    /// Each handle of the objects, and each string of the game's that names one of them.
+    fn add_other_wordings(&mut self, fillers: &mut Vec<u32>) {
+        let (db, phrases) = (self.db, &self.rehearsal.wording.phrases);
+        let objects = Vec::from_iter(fillers.iter().flat_map(|&it| self.known.object_in(it)));
+        let handles = (objects.iter()).flat_map(|&it| db.handles(db.object(it)).split_whitespace());
+        for words in handles.chain(phrases.iter().map(String::as_str)) {
+            let filler = self.phrase(words, false);
+            let object = self.known.object_in(filler);
+            fillers.extend(object.filter(|it| objects.contains(it)).map(|_| filler));
         }
     }
 

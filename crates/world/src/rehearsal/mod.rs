@@ -1,6 +1,7 @@
 //! A private copy of a world with one new player in it, where any command can be tried in any
 //! state and then undone. Commands run as they do for anybody: no rule is repeated here.
 
+mod arrival;
 mod attempts;
 mod differences;
 mod doubts;
@@ -12,11 +13,12 @@ mod scope;
 mod state;
 mod trial;
 mod watch;
+mod wording;
 
 use std::cell::RefCell;
 
 use hashbrown::{HashMap, HashSet};
-use oxlair_lang::{ClassId, Holder, ObjectId, Outcome};
+use oxlair_lang::{Holder, ObjectId};
 
 pub use attempts::{Action, Attempt, Attempts};
 pub use differences::Difference;
@@ -29,11 +31,9 @@ pub use state::Content;
 pub use trial::{Failure, Take, Trial};
 pub(crate) use watch::{Ended, Watch};
 
-use crate::db::{Account, Change, Counter, ProgramId};
-use crate::event::refuse;
+use self::wording::Wording;
+use crate::db::{Change, Counter, ProgramId};
 use crate::{Part, Refusal, World};
-
-const PLAYER_NAME: &str = "Traveller";
 
 pub struct Rehearsal {
     world: World,
@@ -58,9 +58,12 @@ pub struct Rehearsal {
     marks_a_win: bool,
     visited: HashSet<ObjectId>,
     /// What arriving left to chance or to the clock.
-    unsure_start: Option<String>,
+    unsure_start: Option<&'static str>,
     /// Where arriving left the player.
     first_place: ObjectId,
+    /// Whether arriving won the game, if it ended it.
+    first_ending: Option<bool>,
+    wording: Wording,
     /// The private values that have been described, each with the number that stands for it.
     secrets: RefCell<HashMap<String, usize>>,
     /// The work done so far and the most that may be, in the steps that commands are charged.
@@ -141,11 +144,14 @@ impl Rehearsal {
             visited: HashSet::new(),
             unsure_start: None,
             first_place: start,
+            first_ending: None,
+            wording: Wording::default(),
             secrets: RefCell::default(),
             steps: 0,
             quota: u64::MAX,
         };
         rehearsal.marks_a_win = rehearsal.has_a_win_of_its_own();
+        rehearsal.wording = Wording::of(&rehearsal);
         rehearsal.clear_the_stage();
         rehearsal.admit()?;
         let timers = rehearsal.timers();
@@ -159,74 +165,6 @@ impl Rehearsal {
         Ok(rehearsal)
     }
 
-    /// Sends the other players away, stops the timers that belong elsewhere, and starts the
-    /// rest afresh, so that a proof does not depend on the moment at which it was asked for.
-    fn clear_the_stage(&mut self) {
-        let accounts = self.world.db.accounts();
-        let mut players: Vec<_> = accounts.map(|(player, _)| player).collect();
-        players.sort_unstable();
-        for player in players {
-            (self.world.db).update_account(player, |account| account.quotas = Default::default());
-            if !self.world.db.is_inside(self.start, player) {
-                let away = Change::Location(player, ObjectId::VOID);
-                self.world.db.change(away);
-            }
-        }
-        for (id, mut timer) in self.timers() {
-            timer.due = timer.delay;
-            let is_ours = self.is_under_test(Holder::Object(timer.object));
-            if !is_ours {
-                self.stilled.insert(timer.object);
-            }
-            let timer = is_ours.then(|| timer.into());
-            self.world.db.change(Change::Timer(id, timer));
-        }
-    }
-
-    fn admit(&mut self) -> Result<(), Refusal> {
-        let (world, start) = (&self.world, self.start);
-        let known = &world.db.meta().areas;
-        let areas = self
-            .areas
-            .iter()
-            .filter_map(|name| known.get(name.as_str()));
-        let mut area = areas.min_by_key(|area| area.start != Some(start)).cloned();
-        // Mail, chat and the like are not the game, and would multiply its states.
-        if let Some(area) = &mut area {
-            (area.features).retain(|&feature| self.is_under_test(Holder::Object(feature)));
-        }
-        let class = area.as_ref().and_then(|area| area.player_class);
-        let class = class.filter(|&class| world.db.find_class(class).is_some());
-        let class = class.unwrap_or_else(|| world.player_class());
-        let name = (0..)
-            .map(|marks| format!("{PLAYER_NAME}{}", "_".repeat(marks)))
-            .find(|name| world.find_player(name).is_none())
-            .unwrap_or_default();
-
-        self.world.watch = Some(Box::default());
-        let admit = |world: &mut World| enter(world, &name, class, start, area.as_ref());
-        self.player = self.world.administer(admit)?;
-        self.world.connect(self.player);
-        let is_settled = self.settle();
-        self.world.events.clear();
-        let mut watch = self.world.watch.take().unwrap_or_default();
-        if self.is_withheld(&watch) {
-            return Err(Refusal(
-                "Arriving there runs what is private to another builder.".into(),
-            ));
-        }
-        self.note_entered(&watch);
-        self.visited.insert(start);
-        self.first_place = self.world.db.location(self.player);
-        self.visited.insert(self.first_place);
-        let is_lucky = std::mem::take(&mut watch.dice).turned().is_some();
-        self.unsure_start = (is_lucky || watch.clock.is_some() || !is_settled).then(|| {
-            "the other ways to begin: arriving in the first room depends on luck or on the time"
-                .into()
-        });
-        Ok(())
-    }
-
     pub fn player(&self) -> ObjectId {
         self.player
     }
@@ -235,9 +173,13 @@ impl Rehearsal {
         self.first_place
     }
 
+    pub fn first_ending(&self) -> Option<bool> {
+        self.first_ending
+    }
+
     /// Why the first state is only one of those in which a game may begin.
     pub fn unsure_start(&self) -> Option<&str> {
-        self.unsure_start.as_deref()
+        self.unsure_start
     }
 
     /// Limits all the work from the beginning, in the steps that commands are charged.
@@ -253,18 +195,4 @@ impl Rehearsal {
     pub fn is_spent(&self) -> bool {
         self.steps > self.quota
     }
-}
-
-fn enter(
-    world: &mut World,
-    name: &str,
-    class: ClassId,
-    room: ObjectId,
-    area: Option<&crate::db::Area>,
-) -> Outcome<ObjectId> {
-    let player = world.admit_player(name, class, room, area, Account::default())?;
-    if world.db.location(player) != room {
-        return refuse("That room is nested too deep to hold a player.");
-    }
-    Ok(player)
 }

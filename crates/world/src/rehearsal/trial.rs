@@ -205,38 +205,44 @@ impl Rehearsal {
         false
     }
 
-    fn observe(&mut self, attempt: u32, watch: &Watch, mark: usize, race: Option<Race>) -> Take {
-        let (mut parts, mut renumbers) = (Vec::new(), false);
-        for change in &self.world.db.journal()[mark..] {
-            parts.push(match *change {
-                Change::Object(id, _) => {
-                    renumbers |= self.is_created(id);
-                    Part::Object(id)
-                }
-                Change::Location(id, left) if id == self.player => {
-                    self.visited.extend([left, self.world.db.location(id)]);
-                    Part::Object(id)
-                }
-                Change::Location(id, _)
-                | Change::Name(id, _)
-                | Change::Owner(id, _)
-                | Change::ClassOf(id, _)
-                | Change::Flags(id, _)
-                | Change::Value(id, ..)
-                | Change::Edit(id, ..) => Part::Object(id),
-                Change::Timer(..) => Part::Timers,
-                Change::Counter(Counter::Object, _) => Part::Created,
-                // No program changes these, except that definitions go with a recycled object.
-                Change::Counter(..)
-                | Change::Class(..)
-                | Change::Property(..)
-                | Change::Program(..)
-                | Change::Account(..)
-                | Change::Meta(_) => continue,
-            });
-        }
+    /// In order, each once.
+    pub(super) fn changed_parts(&self, mark: usize) -> Vec<Part> {
+        let part = |change: &Change| match *change {
+            Change::Object(id, _)
+            | Change::Location(id, _)
+            | Change::Name(id, _)
+            | Change::Owner(id, _)
+            | Change::ClassOf(id, _)
+            | Change::Flags(id, _)
+            | Change::Value(id, ..)
+            | Change::Edit(id, ..) => Some(Part::Object(id)),
+            Change::Timer(..) => Some(Part::Timers),
+            Change::Counter(Counter::Object, _) => Some(Part::Created),
+            // No program changes these, except that definitions go with a recycled object.
+            Change::Counter(..)
+            | Change::Class(..)
+            | Change::Property(..)
+            | Change::Program(..)
+            | Change::Account(..)
+            | Change::Meta(_) => None,
+        };
+        let mut parts = Vec::from_iter(self.world.db.journal()[mark..].iter().filter_map(part));
         parts.sort_unstable();
         parts.dedup();
+        parts
+    }
+
+    fn observe(&mut self, attempt: u32, watch: &Watch, mark: usize, race: Option<Race>) -> Take {
+        let (parts, mut renumbers) = (self.changed_parts(mark), false);
+        for change in &self.world.db.journal()[mark..] {
+            match *change {
+                Change::Object(id, _) => renumbers |= self.is_created(id),
+                Change::Location(id, left) if id == self.player => {
+                    self.visited.extend([left, self.world.db.location(id)])
+                }
+                _ => {}
+            }
+        }
         let capture = |part| {
             self.world.db.note(Read::Part(part));
             (part, self.capture(part))
