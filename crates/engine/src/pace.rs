@@ -7,7 +7,7 @@ const QUANTUM: Duration = Duration::from_micros(250);
 
 /// After a turn this long a task sits out, so that everybody else is answered before its next one.
 const HEAVY_TURN: Duration = Duration::from_millis(3);
-const REST: Duration = Duration::from_millis(1);
+pub(crate) const REST: Duration = Duration::from_millis(1);
 
 /// A throttled client that has spent its burst gets one part in this many of the world's time.
 const SHARE: u32 = 10;

@@ -6,6 +6,7 @@ use oxlair_store::Occasion;
 use oxlair_world::{Kind, ObjectId, Refusal, Request};
 
 use crate::outbox::Output;
+use crate::pace::REST;
 use crate::passwords::Passwords;
 use crate::play::{DISCONNECTED, STOPPING};
 use crate::session::Session;
@@ -73,7 +74,15 @@ impl Session {
                 let name = engine.read(|world| world.name(room).to_owned());
                 vec![format!("Proving from {name}. The report will follow.")]
             }
-            // The engine has written it already.
+            Request::SearchOn(search) => {
+let mut rest = Some(search);
+while let Some(search) = rest {
+tokio::time::sleep(REST).await;
+(rest, _) = engine.with_state(|state| state.run(|world| world.search_on(asker, search)));
+}
+Vec::new()
+}
+// The engine has written it already.
             Request::Audit(_) => Vec::new(),
         })
     }

@@ -227,7 +227,12 @@ impl<'a> Stage<'a> {
                     Err(refusal) => self.receive(player, &refusal.0),
                 }
             }
-            Request::Audit(_) | Request::ApplyPreferences => {}
+            Request::SearchOn(search) => {
+let mut rest = Some(search);
+while let Some(search) = rest { rest = self.world.search_on(player, search); }
+self.listen();
+}
+Request::Audit(_) | Request::ApplyPreferences => {}
         }
     }
 

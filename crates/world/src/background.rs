@@ -18,7 +18,7 @@ const MAX_WAITING_HOOKS: usize = 4096;
 const JOB_STEPS: u64 = 100;
 
 /// The functions that the world calls by itself.
-pub(crate) const HOOKS: [(&str, &[&str]); 10] = [
+pub(crate) const HOOKS: [(&str, &[&str]); 11] = [
     ("may_move", &["destination"]),
     ("may_accept", &["thing"]),
     ("entered", &["thing", "origin"]),
@@ -27,6 +27,7 @@ pub(crate) const HOOKS: [(&str, &[&str]); 10] = [
     ("connected", &["who"]),
     ("disconnected", &["who"]),
     ("created", &[]),
+("edited", &[]),
     ("recycled", &["thing"]),
     ("ended", &["who", "won", "text"]),
 ];

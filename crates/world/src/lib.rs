@@ -24,7 +24,7 @@ mod world;
 
 pub use areas::{Export, LoadReport, slug};
 pub use checkup::Checkup;
-pub use commands::MAX_TYPED_AREA_BYTES;
+pub use commands::{MAX_TYPED_AREA_BYTES, Search};
 pub use db::{Part, Preferences, Read};
 pub use event::{Event, Kind, Message, Refusal, Request};
 pub use footprint::{Footprint, prefetch};

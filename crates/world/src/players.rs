@@ -11,6 +11,8 @@ use crate::{Kind, Refusal, World};
 
 const MAX_NAME_CHARACTERS: usize = 24;
 const GUEST: &str = "guest";
+/// What every player starts with, whatever their class.
+pub(crate) const PLAYER_FLAGS: [(Flag, bool); 3] = [(Flag::Player, true), (Flag::Matchable, true), (Flag::Accessible, false)];
 
 impl World {
     pub fn find_player(&self, name: &str) -> Option<ObjectId> {
@@ -377,11 +379,7 @@ impl World {
 
     pub(crate) fn turn_into_player(&mut self, object: ObjectId) {
         self.db.change(Change::Owner(object, object));
-        for (flag, on) in [
-            (Flag::Player, true),
-            (Flag::Matchable, true),
-            (Flag::Accessible, false),
-        ] {
+        for (flag, on) in PLAYER_FLAGS {
             self.put_flag(object, flag, Some(on));
         }
     }

@@ -16,6 +16,8 @@ use crate::{Event, Kind, Settings};
 
 /// Room for a long description on one line.
 pub const MAX_LINE_BYTES: usize = 16 << 10;
+/// Those that are on in a new world.
+pub(crate) const ROOT_FLAGS: [Flag; 2] = [Flag::Matchable, Flag::Accessible];
 
 pub struct World {
     pub(crate) db: Database,
@@ -49,7 +51,7 @@ impl World {
             parent: None,
             owner: wizard,
             access: Access::Published,
-            flags: on(&[Flag::Matchable, Flag::Accessible]),
+            flags: on(&ROOT_FLAGS),
             values: Default::default(),
         };
         let first_player = Object {

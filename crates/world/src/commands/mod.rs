@@ -4,6 +4,7 @@
 mod arguments;
 mod classes;
 mod editor;
+mod find;
 mod headers;
 mod moderation;
 mod objects;
@@ -28,6 +29,7 @@ use oxlair_lang::{ObjectId, Outcome};
 
 pub use editor::MAX_TYPED_AREA_BYTES;
 pub(crate) use editor::Typing;
+pub use find::Search;
 pub(crate) use headers::function_header;
 pub(crate) use oversight::Costs;
 pub(crate) use table::COMMANDS;

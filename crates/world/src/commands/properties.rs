@@ -1,12 +1,14 @@
 //! Defining and setting properties.
 
-use oxlair_lang::{Attribute, Flag, Holder, ObjectId, Outcome, Types, Value};
+use oxlair_lang::{Attribute, ClassId, Flag, Holder, ObjectId, Outcome, Types, Value};
 
 use super::arguments::Dotted;
 use super::{Rank, Typed, first_word};
 use crate::World;
 use crate::db::{Change, PropertyId};
 use crate::event::refuse;
+use crate::players::PLAYER_FLAGS;
+use crate::world::ROOT_FLAGS;
 
 pub(super) fn define(world: &mut World, typed: &Typed, types: Option<Types>) -> Outcome<()> {
     let Dotted { target, name, rest } = typed.dotted()?;
@@ -69,10 +71,9 @@ pub(super) fn set(world: &mut World, typed: &Typed) -> Outcome<()> {
             world.check_rank(Rank::Wizard, &format!("set `{name}`"))?;
             world.set_privilege(thing, flag, value.is_true())?;
         }
-        Some(attribute) => world.put_attribute(holder, attribute, &value)?,
-    }
-    Ok(())
-}
+        Some(attribute) => world.put_attribute(holder, attribute, &value)?, }
+world.note_edit(holder);
+Ok(()) }
 
 impl World {
     pub(crate) fn set_privilege(&mut self, object: ObjectId, flag: Flag, on: bool) -> Outcome<()> {
@@ -116,7 +117,12 @@ impl World {
         Ok(())
     }
 
-    /// An object's own value, or a class's default.
+    /// Lets an object bring the rest of itself into line with what a builder has changed.
+pub(crate) fn note_edit(&mut self, holder: Holder) {
+if let Holder::Object(object) = holder { self.hook(object, "edited", Vec::new); }
+}
+
+/// An object's own value, or a class's default.
     pub(crate) fn give_value(&mut self, holder: Holder, property: PropertyId, value: Value) {
         match holder {
             Holder::Class(_) if self.db.property(property).holder == holder => {
@@ -182,6 +188,7 @@ pub(super) fn unset(world: &mut World, typed: &Typed) -> Outcome<()> {
     };
     let holder = world.own_target(target)?;
     world.follow_default(holder, &name)?;
+world.note_edit(holder);
     world.reply(format!(
         "Now {}.{name} follows its default.",
         world.db.spelling(holder)
@@ -198,11 +205,12 @@ impl World {
             (Some(Attribute::Handles), _) => self.db.put_value(holder, PropertyId::HANDLES, None),
             (Some(Attribute::Lookverb), _) => self.db.put_value(holder, PropertyId::LOOKVERB, None),
             (Some(Attribute::Flag(flag)), Holder::Object(object)) if !flag.is_privilege() => {
-                self.put_flag(object, flag, None)
-            }
+let usual = PLAYER_FLAGS.into_iter().find(|(it, _)| *it == flag && self.db.is_player(object));
+self.put_flag(object, flag, usual.map(|(_, on)| on)) }
             (Some(Attribute::Flag(flag)), Holder::Class(class)) => {
-                self.db
-                    .update_class(class, |class| class.flags = class.flags.with(flag, None));
+                // With nothing above it, `root` goes back to how it began.
+let first = (class == ClassId::ROOT && ROOT_FLAGS.contains(&flag)).then_some(true);
+self.db .update_class(class, |class| class.flags = class.flags.with(flag, first));
             }
             _ => return refuse(format!("There is no default for `{name}`.")),
         }

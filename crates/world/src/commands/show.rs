@@ -1,4 +1,4 @@
-//! Looking inside objects and classes, and finding them.
+//! Looking inside objects and classes.
 
 use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Outcome};
 use serde::Serialize;
@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::Typed;
 use crate::World;
 use crate::db::{Access, Header, ProgramId, PropertyId};
-use crate::event::counted;
+
 
 /// A longer answer is no use on a screen, and holds up everybody else.
-const MAX_LISTED: usize = 500;
+pub(super) const MAX_LISTED: usize = 500;
 const SHOWN_VALUE_BYTES: usize = 2000;
 
 /// All that `.show` says of an object or a class.
@@ -56,11 +56,9 @@ fn bounded<T, R: From<String>>(
     row: impl FnMut(T) -> R,
 ) -> Vec<R> {
     let mut rows: Vec<_> = items.by_ref().take(MAX_LISTED).map(row).collect();
-    if let more @ 1.. = items.count() {
-        rows.push(format!("  ... and {more} more").into());
-    }
-    rows
-}
+    rows.extend(more_rows(items.count()).map(R::from)); rows }
+
+pub(super) fn more_rows(count: usize) -> Option<String> { (count > 0).then(|| format!("  ... and {count} more")) }
 
 pub(super) fn show(world: &mut World, typed: &Typed) -> Outcome<()> {
     let holder = world.target(typed.required()?)?;
@@ -274,37 +272,6 @@ impl World {
         (!names.is_empty())
             .then(|| format!("  from {}: {}", self.db.spelling(class), names.join(", ")))
     }
-}
-
-fn contains_ignoring_case(name: &str, lowered: &str) -> bool {
-    match name.is_ascii() {
-        true => {
-            lowered.is_empty()
-                || name
-                    .as_bytes()
-                    .windows(lowered.len())
-                    .any(|part| part.eq_ignore_ascii_case(lowered.as_bytes()))
-        }
-        false => name.to_lowercase().contains(lowered),
-    }
-}
-
-pub(super) fn find(world: &mut World, typed: &Typed) -> Outcome<()> {
-    let (db, wanted) = (&world.db, typed.rest.to_lowercase());
-    let (is_wizard, mut count) = (db.is_wizard(typed.player), 0);
-    let controlled = db
-        .objects()
-        .filter(|(_, object)| is_wizard || object.owner == typed.player);
-    let found = controlled
-        .filter(|(_, object)| contains_ignoring_case(&object.name, &wanted))
-        .inspect(|_| count += 1);
-    let lines = bounded(found, |(id, object)| match id {
-        ObjectId::VOID => format!("  {}", db.label(id)),
-        _ => format!("  {} in {}", db.label(id), db.label(object.location)),
-    });
-    world.reply_listing(lines);
-    world.reply(format!("{} found.", counted(count, "object")));
-    Ok(())
 }
 
 pub(super) fn find_class(world: &mut World, typed: &Typed) -> Outcome<()> {

@@ -4,7 +4,7 @@ use oxlair_lang::Types;
 
 use super::headers::Part;
 use super::{
-    BuiltIn, Rank, classes, editor, headers, moderation, objects, oversight, player, preferences,
+    BuiltIn, Rank, classes, editor, find, headers, moderation, objects, oversight, player, preferences,
     programs, properties, sharing, show, undo, wizard,
 };
 use crate::help;
@@ -78,7 +78,7 @@ pub(crate) static COMMANDS: &[BuiltIn] = commands! {
         ".private TARGET.NAME [0]" undo, "Hides a property's values, or a program's source, from other builders and their code; with 0, shows it again." => sharing::private;
         ".public TARGET.FUNCTION [0]" undo, "Lets anyone's code call a function; with 0, only code with the same rights." => sharing::public;
         ".move THING to DEST" undo, "Moves an object, if you have the right. See `help rights`." => objects::move_thing;
-        ".find [TEXT]", "Lists the objects that you control, or those whose name holds the text." => show::find;
+        ".find [TEXT]", "Lists the objects that you control, or those whose name holds the text." => find::find;
         ".findclass [CLASS]", "Shows the tree of classes, or the part from one class down." => show::find_class;
         ".recycle THING" undo, "Destroys an object. What it held goes to its owners, players go home, and its timers end." => objects::recycle;
         ".rmclass CLASS" undo, "Removes a class that has no instances and no subclasses." => classes::remove;

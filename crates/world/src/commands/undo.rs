@@ -116,10 +116,9 @@ impl World {
             if let Change::Object(thing, Some(object)) = inverse
                 && !self.may_put(*thing, object.location)
             {
-                self.move_by_force(*thing, self.turn.player)?;
-            }
-        }
-        Ok(true)
+                self.move_by_force(*thing, self.turn.player)?; } }
+if let Some((Change::Value(object, ..), _)) = undo.steps.last() { self.note_edit(Holder::Object(*object)); }
+Ok(true)
     }
 
     /// Whether the change still makes sense among all that it did not touch.
@@ -203,8 +202,8 @@ impl World {
                         .is_some_and(|other| other != *id);
                 db.holder_exists(program.holder) && !is_taken
             }
-            Change::Program(_, None) | Change::Timer(..) => true,
-            Change::Edit(..) | Change::Account(..) | Change::Counter(..) | Change::Meta(_) => false,
+            Change::Program(_, None) | Change::Timer(..) | Change::Meta(_) => true,
+            Change::Edit(..) | Change::Account(..) | Change::Counter(..) => false,
         }
     }
 

@@ -54,19 +54,20 @@ impl Database {
         false
     }
 
-    /// The object must have its own value for the property.
+    /// The object must have its own value for the property. `payer` is as for [`Self::put_own`].
     pub fn edit_value(
         &mut self,
         object: ObjectId,
         property: PropertyId,
-        edit: Edit,
-        meter: &mut Meter,
-    ) -> Outcome<()> {
+        edit: Edit, payer: Option<ObjectId>, meter: &mut Meter, ) -> Outcome<()> {
+let size = |db: &Self| db.object(object).values.get(property).map(Value::size);
+let before = size(self);
         let inverse = self.apply_edit(object, property, edit, |edit, value| {
             edit.apply(value, meter)
         })?;
         self.journal.push(inverse);
-        Ok(())
+if size(self) > before { self.set_payer(object, property, payer); }
+Ok(())
     }
 
     pub fn take_number(&mut self, counter: Counter) -> Outcome<u64> {
@@ -126,16 +127,15 @@ impl Database {
 
     /// Sets or removes an object's own value, or a class's own default.
     pub fn put_value(&mut self, holder: Holder, property: PropertyId, value: Option<Value>) {
-        if self.own_values(holder).get(property) == value.as_ref() {
-            return;
-        }
-        match holder {
-            Holder::Object(object) => self.change(Change::Value(object, property, value)),
-            Holder::Class(class) => {
-                self.update_class(class, |class| drop(class.values.put(property, value)))
-            }
-        }
-    }
+        match holder { Holder::Object(object) => self.put_own(object, property, value, None), Holder::Class(class) => { self.update_class(class, |class| drop(class.values.put(property, value))) } } }
+
+/// A value that grows counts from then on against the quota of `payer`, or else of the owner.
+pub fn put_own(&mut self, object: ObjectId, property: PropertyId, value: Option<Value>, payer: Option<ObjectId>) {
+let old = self.object(object).values.get(property);
+if old == value.as_ref() { return; }
+if value.as_ref().map(Value::size) > old.map(Value::size) { self.set_payer(object, property, payer); }
+self.change(Change::Value(object, property, value));
+}
 
     /// A point to roll back to.
     #[inline]
@@ -256,8 +256,9 @@ impl Database {
         };
         let before = value.size();
         let inverse = apply(edit.clone(), value)?;
-        let (owner, growth) = (object.owner, value.size() as i64 - before as i64);
-        self.account_for(owner, Usage::bytes(growth));
+        let growth = value.size() as i64 - before as i64;
+let payer = object.payer(property);
+self.account_for(payer, Usage::bytes(growth));
         Ok(Change::Edit(id, property, Box::new((inverse, edit))))
     }
 }

@@ -10,6 +10,7 @@ use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Value};
 use smallvec::SmallVec;
 
 use super::listeners::HEARD;
+use super::usage::{DEFINITION_BYTES, RECORD_BYTES};
 use super::*;
 
 /// What is attached directly to one class or object.
@@ -31,28 +32,6 @@ impl Definitions {
         let mut properties: Vec<_> = self.properties.values().copied().collect();
         properties.sort_unstable();
         properties
-    }
-}
-
-/// What counts against one owner's quotas.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Usage {
-    pub objects: i64,
-    pub bytes: i64,
-    pub timers: i64,
-}
-
-/// Charged for any record, beyond its text and values.
-const RECORD_BYTES: usize = 128;
-/// Classes and programs carry tables of names, and compiled code.
-const DEFINITION_BYTES: usize = 1024;
-
-impl Usage {
-    pub(super) fn bytes(bytes: i64) -> Self {
-        Self {
-            bytes,
-            ..Self::default()
-        }
     }
 }
 
@@ -78,34 +57,6 @@ fn index_member<T: Ord>(set: &mut BTreeSet<T>, member: T, way: Way) {
 }
 
 impl Database {
-    pub fn usage(&self, owner: ObjectId) -> Usage {
-        self.usage.get(&owner).copied().unwrap_or_default()
-    }
-
-    /// The owners whose usage has changed since [`Self::forget_growth`], with what it was.
-    pub fn growth(&self) -> impl Iterator<Item = (ObjectId, Usage)> {
-        self.usage_before
-            .iter()
-            .map(|(owner, usage)| (*owner, *usage))
-    }
-
-    #[inline]
-    pub fn forget_growth(&mut self) {
-        if !self.usage_before.is_empty() {
-            self.usage_before.clear();
-        }
-    }
-
-    pub(super) fn account_for(&mut self, owner: ObjectId, more: Usage) {
-        if more != Usage::default() {
-            let usage = self.usage.entry(owner).or_default();
-            self.usage_before.entry(owner).or_insert(*usage);
-            usage.objects += more.objects;
-            usage.bytes += more.bytes;
-            usage.timers += more.timers;
-        }
-    }
-
     pub(super) fn replace_object(
         &mut self,
         id: ObjectId,
@@ -118,6 +69,7 @@ impl Database {
         });
         if let Some(object) = object {
             self.objects.insert(id.0, (*object).into());
+self.index_values(id);
             self.index_place(id, Way::In);
             self.index_object(id, Way::In);
             self.review_hearing(id);
@@ -138,24 +90,24 @@ impl Database {
         let object = &self.objects[id.0].object;
         let class = &mut self.classes[object.class.0];
         class.instances = class.instances.wrapping_add_signed(way as isize);
+class.pages.include(id.0);
         if object.flags.is_on(Flag::Player) {
             index_name(&mut self.player_names, &object.name, id, way);
         }
         if let Some(Value::String(key)) = object.values.get(PropertyId::KEY) {
-            index_name(&mut self.keys, key.as_str(), id, way);
+            let (area, name) = key.as_str().split_once("::").unwrap_or_default();
+index_name(self.keys.entry(area.into()).or_default(), name, id, way);
         }
-        let bytes = (RECORD_BYTES + object.name.len() + object.values.size()) as i64;
-        self.account_for(
-            object.owner,
-            Usage {
-                objects: way as i64,
-                bytes: bytes * way as i64,
-                timers: 0,
-            },
-        );
-    }
+        self.account_for_object(id, way);
+}
 
-    pub(super) fn index_place(&mut self, id: ObjectId, way: Way) {
+pub(super) fn index_values(&mut self, id: ObjectId) {
+for (property, _) in self.objects[id.0].object.values.iter() {
+self.value_pages.entry(*property).or_default().include(id.0);
+}
+}
+
+pub(super) fn index_place(&mut self, id: ObjectId, way: Way) {
         let slot = &self.objects[id.0];
         let is_listening = slot.is_listening();
         let Some(place) = self.objects.get_mut(slot.object.location.0) else {
@@ -180,13 +132,16 @@ impl Database {
         property: PropertyId,
         value: Option<Value>,
     ) -> Option<Value> {
-        if property == PropertyId::KEY {
+        if matches!(property, PropertyId::KEY | PropertyId::PAYERS) {
             return self.reindexed(id, |object| object.values.put(property, value));
         }
         let size = |value: &Option<Value>| value.as_ref().map_or(0, Value::size) as i64;
         let (object, added) = (&mut self.objects[id.0].object, size(&value));
-        let (old, owner) = (object.values.put(property, value), object.owner);
-        self.account_for(owner, Usage::bytes(added - size(&old)));
+        let (old, payer) = (object.values.put(property, value), object.payer(property));
+self.account_for(payer, Usage::bytes(added - size(&old)));
+if old.is_none() {
+self.value_pages.entry(property).or_default().include(id.0);
+}
         old
     }
 
@@ -224,7 +179,7 @@ impl Database {
 
     /// Works out again what a class and its descendants take from their ancestors.
     pub(super) fn refresh_inherited(&mut self, top: ClassId) {
-        let (mut pending, mut hearing_changed) = (vec![top], false);
+        let (mut pending, mut to_review) = (vec![top], Vec::new());
         while let Some(id) = pending.pop() {
             let parent = self.class(id).parent.map(|parent| &self.classes[parent.0]);
             let (flags, depth, hears) = parent
@@ -232,15 +187,13 @@ impl Database {
                 .unwrap_or_default();
             let slot = &mut self.classes[id.0];
             let hears = hears || slot.definitions.functions.contains_key(HEARD);
-            hearing_changed |= slot.hears != hears && slot.instances > 0;
+            to_review.extend((slot.hears != hears).then_some(id));
             (slot.flags, slot.depth, slot.hears) = (slot.class.flags.over(flags), depth + 1, hears);
             pending.extend(&slot.children);
         }
-        if hearing_changed {
-            for number in self.objects.numbers() {
-                self.review_hearing(ObjectId(number));
-            }
-        }
+        let pages = PageSet::union(to_review.iter().map(|class| &self.classes[class.0].pages));
+let numbers: Vec<_> = self.objects.on(&pages).map(|(number, _)| number).collect();
+for number in numbers { self.review_hearing(ObjectId(number)); }
     }
 
     pub(super) fn replace_property(
@@ -254,8 +207,7 @@ impl Database {
             .inspect(|old| self.index_property(id, old, Way::Out));
         if let Some(property) = property {
             self.index_property(id, &property, Way::In);
-            self.properties.insert(id.0, *property);
-        }
+            self.properties.insert(id.0, *property); } else { self.value_pages.remove(&id); }
         old.map(Box::new)
     }
 
@@ -393,7 +345,7 @@ impl From<Class> for ClassSlot {
             class,
             definitions: Definitions::default(),
             children: BTreeSet::new(),
-            instances: 0,
+            instances: 0, pages: PageSet::default(),
             flags: Flags::default(),
             depth: 0,
             hears: false,

@@ -10,6 +10,7 @@ mod listeners;
 mod reads;
 mod records;
 mod slots;
+mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -19,13 +20,14 @@ use hashbrown::HashMap;
 use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Outcome, Value, fault};
 
 pub(crate) use change::Change;
-pub(crate) use indexes::{Definitions, Usage};
+pub(crate) use indexes::Definitions;
 pub(crate) use integrity::Records;
 use reads::Reads;
 pub use reads::{Part, Read};
 pub use records::Preferences;
 pub(crate) use records::*;
-use slots::Slots;
+use slots::{PageSet, Slots};
+pub(crate) use usage::Usage;
 
 /// Moving and speaking both walk the chain of containers.
 pub(crate) const MAX_CONTAINMENT_DEPTH: usize = 200;
@@ -47,7 +49,10 @@ pub(crate) struct Database {
     /// These three are keyed in lower case.
     class_names: HashMap<CompactString, ClassId>,
     player_names: HashMap<CompactString, ObjectId>,
-    keys: HashMap<CompactString, ObjectId>,
+    /// By area, and then by key.
+keys: HashMap<CompactString, HashMap<CompactString, ObjectId>>,
+/// Where the objects are that have a value of their own for each property.
+value_pages: HashMap<PropertyId, PageSet>,
     /// How many verbs bear each name.
     verb_names: HashMap<CompactString, usize>,
     timers_by_object: BTreeSet<(ObjectId, u64)>,
@@ -86,7 +91,9 @@ struct ClassSlot {
     definitions: Definitions,
     children: BTreeSet<ClassId>,
     instances: usize,
-    /// These three follow from its ancestors.
+/// Where those are.
+pages: PageSet,
+/// These three follow from its ancestors.
     flags: Flags,
     depth: usize,
     hears: bool,
@@ -117,11 +124,17 @@ impl Database {
         &self.objects[object.0].object
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects
-            .iter()
-            .map(|(number, slot)| (ObjectId(number), &slot.object))
-    }
+    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> { self.objects_from(ObjectId::VOID) }
+
+pub fn objects_from(&self, first: ObjectId) -> impl Iterator<Item = (ObjectId, &Object)> { self.objects .iter_from(first.0) .map(|(number, slot)| (ObjectId(number), &slot.object)) }
+
+/// Those that have a value of their own for any of these.
+pub fn objects_with(&self, properties: &[PropertyId]) -> Vec<ObjectId> {
+let pages = PageSet::union(properties.iter().filter_map(|id| self.value_pages.get(id)));
+let has_any = |object: &Object| object.values.iter().any(|(id, _)| properties.contains(id));
+let found = self.objects.on(&pages).filter(|(_, slot)| has_any(&slot.object));
+found.map(|(number, _)| ObjectId(number)).collect()
+}
 
     pub fn name(&self, object: ObjectId) -> &str {
         self.find_object(object)
@@ -237,14 +250,17 @@ impl Database {
 
     /// By `area::key`.
     pub fn keyed(&self, key: &str) -> Option<ObjectId> {
-        self.keys.get(key).copied()
+        let (area, name) = key.split_once("::")?;
+self.keys.get(area)?.get(name).copied()
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = (&str, ObjectId)> {
-        self.keys
-            .iter()
-            .map(|(key, object)| (key.as_str(), *object))
-    }
+    /// In no order, and without the area's name.
+pub fn keys_in(&self, area: &str) -> impl Iterator<Item = (&str, ObjectId)> {
+let keys = self.keys.get(area).into_iter().flatten();
+keys.map(|(key, object)| (key.as_str(), *object)) }
+
+/// The areas that have had a keyed object, in no order.
+pub fn keyed_areas(&self) -> impl Iterator<Item = &str> { self.keys.keys().map(CompactString::as_str) }
 
     pub fn holder_exists(&self, holder: Holder) -> bool {
         self.owner_of(holder) != ObjectId::NOTHING

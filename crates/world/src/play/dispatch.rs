@@ -54,10 +54,7 @@ fn readings(verb: &str, rest: &str, environment: &Environment, meter: &mut Meter
         splits.drain(SPLITS_FROM_EACH_END..splits.len() - SPLITS_FROM_EACH_END);
     }
     meter.owe(4 * words.len());
-    let mut phrase = |words: &[Word]| Phrase {
-        text: text_of(rest, words).into(),
-        found: environment.resolve(words, meter),
-    };
+    let mut phrase = |words: &[Word]| { let (found, passed_over) = environment.resolve(words, meter); Phrase { text: text_of(rest, words).into(), found, passed_over } };
     let argstr = Value::from(rest);
     let mut reading = |before: &[Word], preposition, after: &[Word]| Command {
         verb: verb.into(),
@@ -93,8 +90,9 @@ impl World {
         {
             readings.rotate_right(1);
         }
-        let rounds = readings.iter().map(|reading| (reading, Round::Matched));
-        for (reading, round) in rounds.chain([
+        let doubted = readings[0].with_every_choice();
+let doubted = doubted.iter().map(|reading| (reading, Round::Mistaken));
+let rounds = readings.iter().map(|reading| (reading, Round::Matched)); for (reading, round) in doubted.chain(rounds).chain([
             (&readings[0], Round::Mistaken),
             (&readings[0], Round::Anything),
         ]) {
@@ -160,39 +158,38 @@ impl World {
         if self.watch.is_some() {
             self.watch_reading(command);
         }
-        let mut tried = 0;
-        // A verb that declines is undone, so the search finds the same ones again.
-        loop {
-            let receivers = self.receivers(command);
-            let candidate = receivers
-                .flat_map(|receiver| self.fitting(receiver, command, round))
-                .nth(tried);
-            let Some((id, this)) = candidate else { break };
-            self.meter.charge(4 * tried)?;
-            tried += 1;
-            let Some(verb) = self.db.program(id).verb() else {
-                continue;
-            };
-            let taken = command.as_taken_by(verb);
-            // A verb that takes the words as text is not thereby reached by them.
-            if taken.objects() != command.objects()
-                && !self.receivers(&taken).any(|receiver| receiver == this)
-            {
-                continue;
-            }
-            if self.try_delivery(taken, Some((id, this)))? {
-                return Ok(true);
-            }
-        }
-        // A container may have a verb for what is inside it, though nothing else does.
-        let is_caught = tried == 0
+        let first = self.candidates(command, round).next();
+if let Some(first) = first {
+if self.try_candidate(command, first)? { return Ok(true); }
+// A verb that declines is undone, so the search finds the same ones again.
+let others: Vec<_> = self.candidates(command, round).skip(1).collect();
+self.meter.charge(4 * others.len())?;
+for candidate in others {
+if self.try_candidate(command, candidate)? { return Ok(true); }
+}
+}
+// A container may have a verb for what is inside it, though nothing else does.
+        let is_caught = first.is_none()
             && self.barriers(command).last().is_some_and(|(barrier, _)| {
                 self.fitting(*barrier, command, round).next().is_some()
             });
         Ok(is_caught && self.try_delivery(command.clone(), None)?)
     }
 
-    fn try_delivery(&mut self, command: Command, target: Option<Candidate>) -> Outcome<bool> {
+    fn candidates(&self, command: &Command, round: Round) -> impl Iterator<Item = Candidate> {
+let receivers = self.receivers(command);
+receivers.flat_map(move |receiver| self.fitting(receiver, command, round))
+}
+
+fn try_candidate(&mut self, command: &Command, (id, this): Candidate) -> Outcome<bool> {
+let Some(verb) = self.db.program(id).verb() else { return Ok(false); };
+let taken = command.as_taken_by(verb);
+// A verb that takes the words as text is not thereby reached by them.
+let is_reached = taken.objects() == command.objects() || self.receivers(&taken).any(|receiver| receiver == this);
+Ok(is_reached && self.try_delivery(taken, Some((id, this)))?)
+}
+
+fn try_delivery(&mut self, command: Command, target: Option<Candidate>) -> Outcome<bool> {
         let named = command
             .objects()
             .into_iter()

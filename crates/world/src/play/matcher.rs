@@ -24,8 +24,8 @@ pub(crate) enum Match {
     /// No phrase was given.
     None,
     Found(ObjectId),
-    /// In order of number.
-    Ambiguous(Vec<ObjectId>),
+    /// In the order in which ordinals count them.
+Ambiguous(Vec<ObjectId>),
     Fail,
 }
 
@@ -96,19 +96,17 @@ impl<'a> Environment<'a> {
     }
 
     pub fn resolve_text(&self, phrase: &str, meter: &mut Meter) -> Match {
-        self.resolve(&words(phrase), meter)
-    }
+        self.resolve(&words(phrase), meter).0 }
 
-    pub(super) fn resolve(&self, phrase: &[Word], meter: &mut Meter) -> Match {
+    /// Also whether it would be ambiguous, were it not that others carry all the rest.
+pub(super) fn resolve(&self, phrase: &[Word], meter: &mut Meter) -> (Match, bool) {
         match phrase {
-            [] => return Match::None,
+            [] => return (Match::None, false),
             [only]
                 if !only.quoted
                     && let Some(found) = self.special(only.text) =>
             {
-                return found;
-            }
-            _ if phrase.len() > MAX_PHRASE_WORDS => return Match::Fail,
+                return (found, false); } _ if phrase.len() > MAX_PHRASE_WORDS => return (Match::Fail, false),
             _ => {}
         }
         let mut typed: SmallVec<[&str; 8]> = phrase
@@ -121,18 +119,18 @@ impl<'a> Environment<'a> {
         }
         let mut found = self.candidates(&typed, meter);
         // Or nobody could `buy hat` beside someone who is wearing one.
-        if found.len() > 1 && !found.iter().all(|&id| self.is_held_by_another(id)) {
-            meter.owe(2 * found.len());
-            found.retain(|&id| !self.is_held_by_another(id));
-        }
-        match found[..] {
-            [] => Match::Fail,
-            [only] => Match::Found(only),
-            _ => Match::Ambiguous(mem::take(&mut found)),
-        }
-    }
+        let all = found.len();
+if all > 1 && let free @ 1.. = found.partition_point(|&id| !self.is_held_by_another(id)) {
+found.truncate(free);
+}
+match found[..] {
+[] => (Match::Fail, false),
+[only] => (Match::Found(only), all > 1),
+_ => (Match::Ambiguous(found), false),
+}
+}
 
-    fn is_held_by_another(&self, id: ObjectId) -> bool {
+fn is_held_by_another(&self, id: ObjectId) -> bool {
         let db = &self.world.db;
         let is_ours = |holder| holder == self.player || holder == db.location(self.player);
         let mut holders = db.containers(id).take_while(|&holder| !is_ours(holder));
@@ -244,8 +242,11 @@ impl<'a> Environment<'a> {
         }
         meter.owe(2 * self.objects.len() + bytes / 8);
         found.sort_unstable();
-        found
-    }
+if found.len() > 1 {
+meter.owe(2 * found.len());
+found.sort_by_cached_key(|&id| self.is_held_by_another(id));
+}
+found }
 }
 
 pub(super) fn significant_words(name: &str) -> impl Iterator<Item = &str> {

@@ -32,15 +32,15 @@ pub(crate) static BUILTINS: Table<Builtin> = builtins! {
         valid(thing: ANY) -> NUMBER, 1, "Whether it is an object that exists." => |w, a| Ok(a[0].object().is_ok_and(|object| w.db.exists(object)).into());
         is_a(thing: OBJECT, class: CLASS) -> NUMBER, 2, "Whether it belongs to the class, or to one below it." => is_a;
         is_inside(thing: OBJECT, place: OBJECT) -> NUMBER, 2, "Whether it is inside the place, at any depth." => is_inside;
-        class_named(name: STRING) -> ANY, 6, "The class with that name, or $nothing." => |w, a| Ok(w.db.class_named(&name(&a[0])?).map_or(ObjectId::NOTHING.into(), Value::Class));
+        class_named(name: STRING) -> ANY, 6, "The class with that name, or $nothing." => |w, a| name(w, &a[0]).map(|name| w.db.class_named(&name).map_or(ObjectId::NOTHING.into(), Value::Class));
         has(thing: OBJECT, name: STRING) -> NUMBER, 10, "Whether it has a property, function or verb of that name." => has;
-        property(thing: OBJECT, name: STRING) -> ANY, 12, "Reads the property that a string names." => |w, a| w.read(a[0].object()?, &Member::new(&name(&a[1])?));
-        set_property(thing: OBJECT, name: STRING, value: ANY) -> NONE, 12, "Sets the property that a string names." => |w, a| done(w.write(a[0].object()?, &Member::new(&name(&a[1])?), &a[2]));
+        property(thing: OBJECT, name: STRING) -> ANY, 12, "Reads the property that a string names." => |w, a| name(w, &a[1]).and_then(|name| w.read(a[0].object()?, &Member::new(&name)));
+        set_property(thing: OBJECT, name: STRING, value: ANY) -> NONE, 12, "Sets the property that a string names." => |w, a| done(name(w, &a[1]).and_then(|name| w.write(a[0].object()?, &Member::new(&name), &a[2])));
         match(words: STRING) -> OBJECT, 30, "The one object near $player that the words name, or $nothing." => match_words;
         phrase(thing: OBJECT) -> STRING, 30, "Words that $player can type to name exactly this nearby object; for use in link()." => |w, a| Ok(w.phrase_for_player(a[0].object()?).into());
     }
     "players" {
-        find_player(name: STRING) -> OBJECT, 6, "The player with that name, or $nothing." => |w, a| Ok(w.find_player(&name(&a[0])?).unwrap_or(ObjectId::NOTHING).into());
+        find_player(name: STRING) -> OBJECT, 6, "The player with that name, or $nothing." => |w, a| name(w, &a[0]).map(|name| w.find_player(&name).unwrap_or(ObjectId::NOTHING).into());
         connected_players(; place: OBJECT) -> LIST, 8, "Everyone who is connected, or those directly inside the place, in order of number." => connected_players;
         is_connected(player: OBJECT) -> NUMBER, 1, "Whether that player is connected." => |w, a| Ok(w.db.is_connected(a[0].object()?).into());
         controls(who: OBJECT, thing: OBJECT) -> NUMBER, 2, "Whether that player owns the thing or is a wizard." => controls;
@@ -67,11 +67,14 @@ fn done(result: Outcome<()>) -> Outcome<Value> {
 }
 
 /// Nothing has a name this long, so a longer string need not be read.
-pub(super) const LONGEST_NAME: usize = 200;
+const LONGEST_NAME: usize = 200;
 
-fn name(value: &Value) -> Outcome<compact_str::CompactString> {
-    let text = value.str()?;
-    Ok(lower(&text[..text.floor_char_boundary(LONGEST_NAME)]))
+/// In lower case. Beyond ASCII that is slow enough to charge for.
+fn name(world: &mut World, value: &Value) -> Outcome<compact_str::CompactString> {
+let text = value.str()?;
+let text = &text[..text.floor_char_boundary(LONGEST_NAME)];
+if !text.is_ascii() { world.meter.owe(3 * text.len()); }
+Ok(lower(text))
 }
 
 fn announce(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
@@ -144,7 +147,7 @@ fn is_inside(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 }
 
 fn has(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    let (holder, name) = (Holder::Object(arguments[0].object()?), name(&arguments[1])?);
+    let (holder, name) = (Holder::Object(arguments[0].object()?), name(world, &arguments[1])?);
     let mut inherited = world.db.inherited(holder).inspect(|_| world.meter.owe(4));
     Ok(inherited
         .any(|own| {
@@ -187,18 +190,20 @@ fn after(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let (seconds, object, function) = (
         arguments[0].float()?,
         arguments[1].object()?,
-        name(&arguments[2])?,
+        name(world, &arguments[2])?,
     );
     done(world.set_timer(seconds, object, &function, arguments[3..].to_vec()))
 }
 
 fn cancel(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    world.cancel_timers(arguments[0].object()?, &name(&arguments[1])?);
+    let function = name(world, &arguments[1])?;
+world.cancel_timers(arguments[0].object()?, &function);
     Ok(Value::default())
 }
 
 fn pending(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    let timers = world.timers_named(arguments[0].object()?, &name(&arguments[1])?);
+    let function = name(world, &arguments[1])?;
+let timers = world.timers_named(arguments[0].object()?, &function);
     let seconds = timers
         .into_iter()
         .map(|(_, due)| due.saturating_sub(world.now).div_ceil(1000).max(1))
@@ -224,7 +229,7 @@ fn random(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 }
 
 fn call(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    let (object, function) = (arguments[0].object()?, Member::new(&name(&arguments[1])?));
+    let (object, function) = (arguments[0].object()?, Member::new(&name(world, &arguments[1])?));
     world.call_named(object, &function, &mut arguments[2..])
 }
 

@@ -3,7 +3,7 @@
 use oxlair_lang::{Context, Edit, Host, Member, Meter, ObjectId, Outcome, Value};
 
 use super::BUILTINS;
-use super::builtins::LONGEST_NAME;
+
 use crate::World;
 use crate::play::Command;
 use crate::turn::Savepoint;
@@ -65,16 +65,6 @@ impl Host for World {
     }
 
     fn act(&mut self, builtin: u16, arguments: &mut [Value]) -> Outcome<Value> {
-        for argument in &*arguments {
-            // It may be a name, and folding its case is slow beyond ASCII.
-            if let Value::String(text) = argument
-                && let bytes = text.as_str().as_bytes()
-                && let name = &bytes[..bytes.len().min(LONGEST_NAME)]
-                && !name.is_ascii()
-            {
-                self.meter.owe(3 * name.len());
-            }
-        }
         let value = BUILTINS.admit(builtin, arguments, &mut self.meter)?(self, arguments)?;
         self.meter.charge(0).map(|()| value)
     }

@@ -252,27 +252,13 @@ impl World {
 
     /// Removes the values of these properties from `top` and from all that inherits from it.
     pub(crate) fn forget_values(&mut self, top: Holder, properties: &[PropertyId]) {
-        let has_any = |values: &Values| {
-            values
-                .iter()
-                .any(|(property, _)| properties.contains(property))
-        };
         let mut holders = vec![top];
-        if let Holder::Class(class) = top
-            && !properties.is_empty()
-        {
-            let classes = self.db.descendants(class);
-            if classes.iter().any(|&class| self.db.instances(class) > 0) {
-                let objects = self
-                    .db
-                    .objects()
-                    .filter(|(_, object)| has_any(&object.values))
-                    .map(|(id, _)| Holder::Object(id));
-                holders.extend(objects.filter(|&object| self.db.inherits(object, class)));
-            }
-            holders.extend(classes.into_iter().map(Holder::Class));
-        }
-        for holder in holders {
+if let Holder::Class(class) = top && !properties.is_empty() {
+let objects = self.db.objects_with(properties).into_iter().map(Holder::Object);
+holders.extend(objects.filter(|&object| self.db.inherits(object, class)));
+holders.extend(self.db.descendants(class).into_iter().map(Holder::Class));
+}
+for holder in holders {
             properties
                 .iter()
                 .for_each(|&property| self.db.put_value(holder, property, None));

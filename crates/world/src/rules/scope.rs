@@ -14,6 +14,8 @@ use crate::play::Match;
 
 /// Binding each one searches everything near the programmer.
 const MAX_HANDLES: usize = 32;
+/// With a mistyped one, for a suggestion.
+const MAX_KEYS_COMPARED: usize = 1000;
 
 /// How a reference is spelled in [`Bindings`], or the number that it already is.
 fn binding_name(reference: &Reference) -> Result<CompactString, Holder> {
@@ -137,30 +139,24 @@ impl<'a> WorldScope<'a> {
     }
 
     fn find_key(&self, key: &str) -> Result<Holder, Unresolved> {
-        let prefix = match self.names {
-            Names::InArea(area) if !key.contains("::") => format!("{area}::"),
-            _ => String::new(),
-        };
-        if let Some(object) = self.world.object_by_key(&format!("{prefix}{key}")) {
-            return Ok(Holder::Object(object));
-        }
-        let mut known: Vec<_> = self
-            .world
-            .db
-            .keys()
-            .map(|(key, _)| key.strip_prefix(&prefix).unwrap_or(key))
-            .collect();
-        known.sort_unstable();
-        let elsewhere = known
-            .iter()
-            .find(|known| known.rsplit_once("::").is_some_and(|(_, last)| last == key));
-        let hint = elsewhere
-            .or_else(|| nearest(key, &known))
-            .map(|near| format!("did you mean `@{near}`?"));
-        unresolved(format!("no object has the key `@{key}`"), hint)
-    }
+        let own = match self.names { Names::InArea(area) => area, _ => "" };
+let (area, name) = key.split_once("::").unwrap_or((own, key));
+let db = &self.world.db;
+if let Some(object) = self.world.object_by_key(&format!("{area}::{name}")) {
+return Ok(Holder::Object(object));
+}
+let has_it = |other: &&str| db.keyed(&format!("{other}::{name}")).is_some();
+let elsewhere = db.keyed_areas().filter(has_it).min();
+let meant = elsewhere.map(|area| format!("{area}::{name}")).or_else(|| {
+let mut known: Vec<_> = db.keys_in(area).map(|(key, _)| key).take(MAX_KEYS_COMPARED).collect();
+known.sort_unstable();
+Some(format!("{}{}", &key[..key.len() - name.len()], nearest(name, known)?))
+});
+let hint = meant.map(|near| format!("did you mean `@{near}`?"));
+unresolved(format!("no object has the key `@{key}`"), hint)
+}
 
-    fn find_handle(
+fn find_handle(
         &self,
         handle: &str,
         player: ObjectId,
