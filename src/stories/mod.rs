@@ -72,15 +72,19 @@ impl LimitArguments {
     }
 }
 
-/// Stopping with advice is better than being killed by a `ulimit` or a container.
-fn default_limits() -> Limits {
+/// Half of what a `ulimit` or a container allows. Stopping with advice is better than being killed.
+pub fn memory_allowed() -> usize {
     let address_space = rlimit::Resource::AS.get_soft().ok();
     let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
     let container = container.and_then(|bytes| bytes.trim().parse().ok());
     let halves = (address_space.into_iter().chain(container))
         .filter_map(|bytes| usize::try_from(bytes / 2).ok());
+    halves.min().unwrap_or(usize::MAX)
+}
+
+fn default_limits() -> Limits {
     Limits {
-        memory: halves.fold(Limits::default().memory, usize::min),
+        memory: memory_allowed().min(Limits::default().memory),
         ..Limits::default()
     }
 }

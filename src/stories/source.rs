@@ -10,7 +10,7 @@ use oxlair_store::Folder;
 use oxlair_world::World;
 
 use super::load::{Loaded, has_extension, load};
-use crate::worlds::{read_text, site};
+use crate::worlds::{check_weight, read_text, site};
 
 #[derive(Args)]
 #[group(skip)]
@@ -58,6 +58,7 @@ impl Source {
             );
             sources.add(name.to_string(), read_text(file)?);
         }
+        check_weight(sources.files().map(|file| sources.text(file)))?;
         let settings = site(None, &self.set)?.config.world_settings();
         let world = match self.minimal {
             true => World::minimal(settings, 0),

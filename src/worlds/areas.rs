@@ -9,7 +9,7 @@ use oxlair_diagnostic::Style;
 use oxlair_server::{Areas, Done, Operation, Refused, Remote, find_player};
 
 use super::dungeons::{area_of, parse_room};
-use super::{Place, Start, files_in, passwd, read_text, say};
+use super::{Place, Start, check_weight, files_in, passwd, read_text, say};
 use crate::stories::load::{has_extension, stderr_style};
 use crate::stories::output::Outputs;
 use crate::stories::watch::Watcher;
@@ -85,7 +85,7 @@ impl Load {
     }
 
     fn load(&self, remote: Option<&Remote>) -> Result<Done> {
-        let mut files = Vec::new();
+        let mut files = Vec::<(String, String)>::new();
         if self.library {
             let library = oxlair_world::library();
             let file = |id| (library.name(id).into(), library.text(id).into());
@@ -100,6 +100,7 @@ impl Load {
                 false => (path.display().to_string(), read_text(&path)?),
             });
         }
+        check_weight(files.iter().map(|(_, text)| text.as_str()))?;
         let areas = Areas {
             files,
             force: self.force,

@@ -9,10 +9,11 @@ mod test;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use oxlair_server::{Beginning, Site};
 use oxlair_store::Folder;
+use oxlair_world::memory_to_load;
 
 use crate::stories::load::read_text_up_to;
 use crate::stories::output::print;
@@ -207,4 +208,18 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 fn read_within(path: &Path, limit: u64) -> Result<String> {
     read_text_up_to(path, limit).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Refuses area files that could not be loaded within a cap on this process's memory.
+pub fn check_weight<'a>(texts: impl Iterator<Item = &'a str>) -> Result<()> {
+    let needed: usize = texts.map(memory_to_load).sum();
+    let allowed = crate::stories::memory_allowed();
+    ensure!(
+        needed <= allowed,
+        "loading this could take {} MiB, and half of the cap on this process's memory is {} MiB; \
+         raise the cap, or load fewer or smaller files",
+        needed.div_ceil(1 << 20),
+        allowed >> 20
+    );
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Home, PASSWORD};
+use crate::server::{Home, Outcome, PASSWORD};
 use crate::web::socket::Visitor;
 
 fn padded(start: &str, end: &str, length: usize) -> String {
@@ -120,4 +120,49 @@ fn a_password_on_standard_input() {
     home.run("passwd wizard", "x".repeat(16 << 10)).success();
     home.run("passwd wizard", "x".repeat((16 << 10) + 1))
         .fails_with("too long");
+}
+
+#[test]
+fn an_upload_that_would_keep_everybody_waiting() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let objects = (0..3000).map(|number| format!("object @o{number}\nendobject\n"));
+    home.write("big.area", String::from_iter(objects));
+    let address = server.address("telnet");
+    let upload = format!("load big.area --as wizard --server {address}");
+    home.run(&upload, PASSWORD)
+        .fails_with("% of what can be loaded while everybody waits");
+    home.run("load big.area", "").success();
+}
+
+#[test]
+fn junk_in_an_area_file_under_a_memory_cap() {
+    let home = Home::empty();
+    for (junk, refusal) in [
+        ("//\n".repeat(3 << 20), "raise the cap"),
+        ("x".repeat(30 << 20), "junk.area:1:1"),
+    ] {
+        home.write("junk.area", junk);
+        let script = "ulimit -v 1048576 && exec \"$0\" load junk.area --minimal";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_oxlair")]);
+        let output = shell.current_dir(home.path("")).output().unwrap();
+        assert!(output.stderr.len() < 1000);
+        Outcome::from(output).fails_with(refusal);
+    }
+}
+
+#[test]
+fn a_search_too_long_for_one_turn_is_answered_before_the_next_command() {
+    let home = Home::with(".eval for i in 1..99 create(&root, \"pin\") endfor");
+    let output = home.run(
+        "console --data world --set limits.steps=200",
+        ".find pin\nsay next\n",
+    );
+    let output = output.success();
+    assert_eq!(output.matches("  pin (#").count(), 99);
+    assert!(
+        output.contains("99 objects found.\nYou say, \"next\""),
+        "{output}"
+    );
 }

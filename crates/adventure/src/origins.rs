@@ -1,9 +1,9 @@
 //! Where in its author's files a room or a line of a program is.
 
 use oxlair_diagnostic::{FileId, Position, Sources, Span};
-use oxlair_lang::syntax::area;
-use oxlair_world::LoadReport;
+
 use oxlair_world::rehearsal::{Listing, ProgramNumber, Rehearsal};
+use oxlair_world::{LoadReport, ObjectId};
 use rustc_hash::FxHashMap;
 
 /// What no file holds is added to the sources as the world has it.
@@ -11,33 +11,22 @@ use rustc_hash::FxHashMap;
 pub struct Origins {
     pub sources: Sources,
     load: LoadReport,
-    /// By `area::key`.
-    objects: FxHashMap<String, Span>,
+    objects: FxHashMap<ObjectId, Span>,
     listings: FxHashMap<ProgramNumber, FileId>,
 }
 
 impl Origins {
     pub fn of_files(sources: Sources, load: LoadReport) -> Self {
-        let mut objects = FxHashMap::default();
-        for (file, name) in sources.files().zip(&load.areas) {
-            let entries = area::parse(sources.text(file), file)
-                .unwrap_or_default()
-                .entries;
-            let own = entries
-                .iter()
-                .filter(|it| it.kind == area::EntryKind::Object);
-            objects.extend(own.map(|it| (format!("{name}::{}", it.name), it.span)));
-        }
         Self {
+            objects: load.objects.iter().copied().collect(),
             sources,
             load,
-            objects,
             listings: FxHashMap::default(),
         }
     }
 
-    pub fn object(&mut self, address: &str) -> Span {
-        let known = self.objects.get(address).copied();
+    pub fn object(&mut self, object: ObjectId, address: &str) -> Span {
+        let known = self.objects.get(&object).copied();
         known.unwrap_or_else(|| Span::new(self.sources.add(address, ""), 0..0))
     }
 

@@ -283,7 +283,7 @@ impl Story for Adventure {
         for room in rehearsal.unseen_rooms() {
             unreached.push(Unreached {
                 what: format!("the room {}", room.name),
-                span: self.origins.object(&room.address),
+                span: self.origins.object(room.id, &room.address),
             });
         }
         for (program, name) in rehearsal.unseen_verbs() {

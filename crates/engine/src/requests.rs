@@ -75,14 +75,15 @@ impl Session {
                 vec![format!("Proving from {name}. The report will follow.")]
             }
             Request::SearchOn(search) => {
-let mut rest = Some(search);
-while let Some(search) = rest {
-tokio::time::sleep(REST).await;
-(rest, _) = engine.with_state(|state| state.run(|world| world.search_on(asker, search)));
-}
-Vec::new()
-}
-// The engine has written it already.
+                let mut rest = Some(search);
+                while let Some(search) = rest {
+                    tokio::time::sleep(REST).await;
+                    (rest, _) = engine
+                        .with_state(|state| state.run(|world| world.search_on(asker, search)));
+                }
+                Vec::new()
+            }
+            // The engine has written it already.
             Request::Audit(_) => Vec::new(),
         })
     }

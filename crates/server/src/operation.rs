@@ -1,7 +1,7 @@
 //! The changes that the command line can ask for, however they reach the world.
 
 use oxlair_diagnostic::{Diagnostic, Sources, Style};
-use oxlair_world::{ObjectId, Refusal, World};
+use oxlair_world::{Loaded, ObjectId, Refusal, World};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -78,7 +78,8 @@ impl Operation {
             }
             Self::Load { loader, areas } => {
                 let loader = loader.map(|name| find_player(world, &name)).transpose()?;
-                areas.load(world, loader.unwrap_or(ObjectId::WIZARD))
+                let loader = loader.unwrap_or(ObjectId::WIZARD);
+                areas.load(|sources, force| world.load_areas(loader, sources, force))
             }
         }
     }
@@ -91,7 +92,7 @@ impl Areas {
         words.chain(names).collect::<Vec<_>>().join(" ")
     }
 
-    pub(crate) fn load(self, world: &mut World, loader: ObjectId) -> Reply {
+    pub(crate) fn load(self, load: impl FnOnce(&Sources, bool) -> Loaded) -> Reply {
         if self.files.is_empty() {
             return Err(Refusal("there are no files to load".into()).into());
         }
@@ -106,7 +107,7 @@ impl Areas {
         };
         let render =
             |all: Vec<Diagnostic>| all.iter().map(|it| it.render(&sources, style)).collect();
-        match world.load_areas(loader, &sources, self.force) {
+        match load(&sources, self.force) {
             Ok(report) => Ok(Done {
                 summary: report.summary,
                 warnings: render(report.warnings),

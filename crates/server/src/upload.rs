@@ -54,7 +54,9 @@ impl Host {
         let summary = areas.summary();
         let done = self
             .engine
-            .change(|world| areas.load(world, player))
+            .change(|world| {
+                areas.load(|sources, force| world.load_sent_areas(player, sources, force))
+            })
             .await?;
         tracing::info!(%address, %player, "areas uploaded");
         let wizard = self.engine.read(|world| {

@@ -228,11 +228,13 @@ impl<'a> Stage<'a> {
                 }
             }
             Request::SearchOn(search) => {
-let mut rest = Some(search);
-while let Some(search) = rest { rest = self.world.search_on(player, search); }
-self.listen();
-}
-Request::Audit(_) | Request::ApplyPreferences => {}
+                let mut rest = Some(search);
+                while let Some(search) = rest {
+                    rest = self.world.search_on(player, search);
+                }
+                self.listen();
+            }
+            Request::Audit(_) | Request::ApplyPreferences => {}
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! `cargo bench -p oxlair-world --bench budget [-- FILTER]`
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use oxlair_world::{Event, ObjectId, Settings, World};
 
@@ -100,6 +100,44 @@ const LOOPS: &[(&str, &str, &str)] = &[
     ("notify", "", "notify(me, \"\")"),
 ];
 
+/// What the largest `.load` holds, and the text of one of them by its number.
+type Load = (&'static str, fn(usize) -> String);
+
+#[rustfmt::skip]
+const LOADS: &[Load] = &[
+    ("load objects", |n| format!("object @o{n}\nendobject\n")),
+    ("load described things", |n| format!("object @o{n} from &c0 in #2\nname = \"thing {n}\"\ndeep = {n}\ndark = 1\nendobject\n")),
+    ("load classes", |n| format!("class k{n}\nendclass\n")),
+    ("load verbs", |n| format!("object @o{n}\n{}endobject\n", "verb v\nendverb\n".repeat(10))),
+    ("load programs", |n| format!("object @o{n}\nverb v\n{}endverb\nendobject\n", "tell($this.name str(1 + 2))\n".repeat(50))),
+    ("load definitions", |n| format!("object @o{n}\nnumber a\nstring b\nlist c = [1, 2]\nmap d\nendobject\n")),
+    ("load timers", |n| format!("object @o{n}\nfunction f()\nendfunction\n{}endobject\n", "after 9 f()\n".repeat(10))),
+];
+
+/// Of the `.endload` of as many entries as it takes, and of making them ready to save.
+fn time_load(world: &mut World, entry: fn(usize) -> String) -> Duration {
+    let mut load = |count| {
+        replies(world, ".load a.area");
+        for line in String::from_iter((0..count).map(entry)).lines() {
+            world.perform(WIZARD, line);
+        }
+        world.take_batch();
+        let start = Instant::now();
+        let is_loaded = replies(world, ".endload").concat().starts_with("Loaded");
+        world.take_batch();
+        let time = start.elapsed();
+        is_loaded
+            .then(|| assert!(replies(world, ".undo").concat().starts_with("Undid")))
+            .map(|()| time)
+    };
+    let counts = Vec::from_iter(1..5000);
+    let most = counts.partition_point(|&count| load(count).is_some());
+    (0..7)
+        .filter_map(|_| load(most))
+        .min()
+        .expect("some of them load")
+}
+
 fn replies(world: &mut World, line: &str) -> Vec<String> {
     world.perform(WIZARD, line);
     let messages = world.drain_events().filter_map(|event| match event {
@@ -128,9 +166,8 @@ fn main() {
         world.connect(player);
         replies(&mut world, &format!(".move {player} to #2"));
     }
-    let chosen = LOOPS
-        .iter()
-        .filter(|(name, ..)| filter.as_ref().is_none_or(|filter| name.contains(filter)));
+    let is_chosen = |name: &str| filter.as_ref().is_none_or(|filter| name.contains(filter));
+    let chosen = LOOPS.iter().filter(|(name, ..)| is_chosen(name));
     let mut rows: Vec<_> = chosen
         .map(|(name, before, body)| {
             let line = format!(".eval {before}; for i in 1..9999999; {body}; endfor");
@@ -146,6 +183,8 @@ fn main() {
             (times.min().unwrap_or_default(), name)
         })
         .collect();
+    let loads = LOADS.iter().filter(|(name, _)| is_chosen(name));
+    rows.extend(loads.map(|(name, entry)| (time_load(&mut world, *entry), name)));
     rows.sort_unstable();
     for (time, name) in rows.into_iter().rev() {
         println!("{:6.1} ms  {name}", time.as_secs_f64() * 1e3);

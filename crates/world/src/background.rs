@@ -27,7 +27,7 @@ pub(crate) const HOOKS: [(&str, &[&str]); 11] = [
     ("connected", &["who"]),
     ("disconnected", &["who"]),
     ("created", &[]),
-("edited", &[]),
+    ("edited", &[]),
     ("recycled", &["thing"]),
     ("ended", &["who", "won", "text"]),
 ];
@@ -178,6 +178,14 @@ impl World {
         spent
     }
 
+    /// For the operator's work, which leaves none of them to a later turn that may never come.
+    pub(crate) fn run_each_fresh_hook(&mut self) {
+        for hook in std::mem::take(&mut self.background.fresh) {
+            self.background.fresh.push_back(hook);
+            self.run_fresh_hooks(0);
+        }
+    }
+
     pub(crate) fn steps_spent(&self) -> u64 {
         self.settings
             .limits
@@ -221,8 +229,12 @@ impl World {
         self.db.change(Change::Timer(id, None));
         self.run_job(timer.player, Cause::Timer, |world| {
             world.turn.frame = Frame::of(timer.rights);
-            let program =
-                world.callable_function(timer.object, &timer.function, timer.arguments.len())?;
+            let program = world.callable_function(
+                timer.rights,
+                timer.object,
+                &timer.function,
+                timer.arguments.len(),
+            )?;
             let result = world.run_unasked(program, timer.object, &mut timer.arguments);
             result.map_err(|mut stop| {
                 // A refusal answers whoever asked, and is no fault of the program's owner.

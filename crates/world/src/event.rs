@@ -60,9 +60,11 @@ pub enum Request {
     ShowAudit {
         lines: usize,
     },
-    Prove { room: ObjectId, },
-/// To be handed to [`crate::World::search_on`] until it ends, with turns for others between.
-SearchOn(crate::Search),
+    Prove {
+        room: ObjectId,
+    },
+    /// To be handed to [`crate::World::search_on`] until it ends, with turns for others between.
+    SearchOn(crate::Search),
 }
 
 /// One plain line that tells a player why not.

@@ -22,7 +22,7 @@ mod turn;
 mod view;
 mod world;
 
-pub use areas::{Export, LoadReport, slug};
+pub use areas::{Export, LoadReport, Loaded, memory_to_load, slug};
 pub use checkup::Checkup;
 pub use commands::{MAX_TYPED_AREA_BYTES, Search};
 pub use db::{Part, Preferences, Read};

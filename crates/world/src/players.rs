@@ -12,7 +12,11 @@ use crate::{Kind, Refusal, World};
 const MAX_NAME_CHARACTERS: usize = 24;
 const GUEST: &str = "guest";
 /// What every player starts with, whatever their class.
-pub(crate) const PLAYER_FLAGS: [(Flag, bool); 3] = [(Flag::Player, true), (Flag::Matchable, true), (Flag::Accessible, false)];
+pub(crate) const PLAYER_FLAGS: [(Flag, bool); 3] = [
+    (Flag::Player, true),
+    (Flag::Matchable, true),
+    (Flag::Accessible, false),
+];
 
 impl World {
     pub fn find_player(&self, name: &str) -> Option<ObjectId> {

@@ -16,6 +16,8 @@ use crate::{Event, Kind, Settings};
 
 /// Room for a long description on one line.
 pub const MAX_LINE_BYTES: usize = 16 << 10;
+/// The name of `#1` in a new world.
+pub(crate) const FIRST_WIZARD: &str = "wizard";
 /// Those that are on in a new world.
 pub(crate) const ROOT_FLAGS: [Flag; 2] = [Flag::Matchable, Flag::Accessible];
 
@@ -57,7 +59,7 @@ impl World {
         let first_player = Object {
             flags: on(&[Flag::Player, Flag::Builder, Flag::Wizard, Flag::Matchable])
                 .with(Flag::Accessible, Some(false)),
-            ..Object::new("wizard", root, void, wizard)
+            ..Object::new(FIRST_WIZARD, root, void, wizard)
         };
         let mut db = Database::default();
         for change in [

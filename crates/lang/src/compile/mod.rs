@@ -16,12 +16,14 @@ pub use scope::{Lookup, MemberKind, Scope, Unresolved};
 use crate::code::{Op, Register};
 use crate::syntax::area::BLOCK_ENDS;
 use crate::syntax::tree::{Block, Expression, Kind, Statement, assigned_variables};
-use crate::syntax::{KEYWORDS, Parser, is_name};
+use crate::syntax::{KEYWORDS, Parser, is_name, tokens};
 use crate::{Code, Context, Edit, Holder, Host, Member, Meter, ObjectId, Outcome, Reference};
 use crate::{Types, Value, fault, run};
 
 /// About 1,500 lines. Compiling this much takes a few milliseconds of everybody's time.
 pub const MAX_PROGRAM_BYTES: usize = 64 << 10;
+/// An export indents a program and spells out its keys, which makes it longer in bytes alone.
+const MAX_EXPORTED_BYTES: usize = 1 << 20;
 /// More would only scroll the first, which is the one to read, off the screen.
 const MAX_ERRORS: usize = 10;
 
@@ -42,7 +44,11 @@ pub fn compile(
     parameters: &[CompactString],
     scope: &mut dyn Scope,
 ) -> Checked<Compiled> {
-    if span.range().len() > MAX_PROGRAM_BYTES {
+    let source = &text[span.range()];
+    let has_too_many_tokens = || tokens(source).nth(MAX_PROGRAM_BYTES).is_some();
+    if source.len() > MAX_EXPORTED_BYTES
+        || (source.len() > MAX_PROGRAM_BYTES && has_too_many_tokens())
+    {
         let message = format!("a program cannot pass {} KiB", MAX_PROGRAM_BYTES >> 10);
         let start = Span {
             end: span.start,
@@ -87,8 +93,15 @@ pub fn constant(
     meter: &mut Meter,
 ) -> Checked<Value> {
     let expression = parse(text, span, scope, |parser| parser.whole_expression())?;
-    if let Kind::Literal(value) = expression.kind {
-        return Ok(value);
+    match expression.kind {
+        Kind::Literal(value) => return Ok(value),
+        Kind::Reference(ref reference) if let Ok(holder) = scope.resolve(reference) => {
+            return Ok(match holder {
+                Holder::Object(object) => object.into(),
+                Holder::Class(class) => Value::Class(class),
+            });
+        }
+        _ => {}
     }
     let compiled = returning(expression, text, span, scope)?;
     match run(&compiled.code, &mut Nowhere(meter), &mut []) {

@@ -75,7 +75,7 @@ pub struct Item {
 pub enum ItemKind {
     Definition { types: Types, default: Option<Span> },
     Value(Span),
-    Setting(Setting),
+    Setting(Box<Setting>),
     Verb { body: Span },
     Function { public: bool, body: Span },
     Timer { seconds: Span, arguments: Vec<Span> },
@@ -124,6 +124,39 @@ pub fn parse(text: &str, file: FileId) -> Result<Area, Vec<Diagnostic>> {
     } else {
         Err(reader.errors)
     }
+}
+
+/// How much there is in a file, whether or not it parses.
+#[derive(Default)]
+pub struct Census {
+    pub tokens: usize,
+    /// Classes, objects, programs, definitions and timers.
+    pub records: usize,
+}
+
+pub fn census(text: &str) -> Census {
+    let (mut census, mut last) = (Census::default(), Token::Newline);
+    for (token, bytes) in tokens(text) {
+        if (last, token) == (Token::Newline, Token::Name) {
+            let openers = [
+                "player",
+                "verb",
+                "function",
+                "after",
+                "private",
+                "public",
+                "unchecked",
+                "shared",
+                "published",
+            ];
+            // `class` and `object` are types too.
+            let mut words = Types::NAMES.iter().map(|(name, _)| name).chain(&openers);
+            census.records +=
+                usize::from(words.any(|word| word.eq_ignore_ascii_case(&text[bytes.clone()])));
+        }
+        (census.tokens, last) = (census.tokens + 1, token);
+    }
+    census
 }
 
 /// A program's source as an area holds it: without common indentation or blanks at its ends.
@@ -295,7 +328,8 @@ impl<'a> Reader<'a> {
             Token::End,
             "`from &CLASS`, `in @PLACE` or the end of the line",
         )?;
-        let (comment, items) = (self.take_comment(), self.items(kind, span));
+        let (comment, mut items) = (self.take_comment(), self.items(kind, span));
+        items.shrink_to_fit();
         Ok(Entry {
             kind,
             access,
@@ -480,7 +514,7 @@ impl Parser<'_> {
             && let Some(setting) = self.setting(&PLAYER_SETTINGS)?
         {
             let span = setting.span;
-            return Ok((ItemKind::Setting(setting), span));
+            return Ok((ItemKind::Setting(setting.into()), span));
         }
         let first = self.name("a property, a verb or a function")?;
         if self.eat(Token::Assign) {

@@ -7,6 +7,8 @@ use super::tree::Name;
 
 /// The parser, the compiler and dropping a tree all recurse.
 const MAX_NESTING: usize = 100;
+/// Of a token, in an error.
+const LONGEST_QUOTED: usize = 100;
 
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -131,7 +133,10 @@ impl<'a> Parser<'a> {
                     .hint("strings go between straight double quotes: \"like this\"")
             }
             Token::Assign => error("`=`").hint("to compare two values, write `==`"),
-            _ => error(&format!("`{}`", crate::clean(text))),
+            _ => error(&format!(
+                "`{}`",
+                crate::clean(&text[..text.floor_char_boundary(LONGEST_QUOTED)])
+            )),
         }
     }
 

@@ -1,16 +1,16 @@
 //! The first phase of a load: finding or making each class and object, so that all can be named.
 
-use std::collections::BTreeMap;
-
 use hashbrown::{HashMap, HashSet};
 use oxlair_diagnostic::{Diagnostic, Span};
 use oxlair_lang::syntax::area::{Entry, EntryKind};
-use oxlair_lang::{ClassId, Holder, ObjectId, Types, Value, fault};
+use oxlair_lang::{Attribute, ClassId, Holder, ObjectId, Types, fault};
 
+use super::earlier::Earlier;
 use super::keys::PLAYERS;
 use super::load::{File, Load, Subject};
 use crate::commands::Rank;
 use crate::db::{Change, Counter, Counters, Object, PropertyId};
+use crate::world::FIRST_WIZARD;
 
 /// Each unused number below the highest costs a little memory.
 const MAX_NUMBERS_SKIPPED: u64 = 100_000_000;
@@ -50,7 +50,8 @@ impl Load<'_> {
         }
         let (mut classes, objects): (Vec<_>, Vec<_>) =
             entries.partition(|(_, entry)| entry.kind == EntryKind::Class);
-        let (mut subjects, mut seen) = (Vec::new(), HashMap::new());
+        let count = classes.len() + objects.len();
+        let (mut subjects, mut seen) = (Vec::with_capacity(count), HashMap::with_capacity(count));
         let mut add = |load: &mut Self, (area, entry): (&'f str, &'f Entry)| {
             let Some(subject) = load.subject(area, entry, &mut unused) else {
                 return;
@@ -127,31 +128,29 @@ impl Load<'_> {
                 .map(|()| holder)?,
             None => self.make(area, entry, unused)?,
         };
+        let first_wizard = Holder::Object(ObjectId::WIZARD);
+        if holder == first_wizard && self.world.db.name(ObjectId::WIZARD) == FIRST_WIZARD {
+            // At once, since another player of the file may have taken the name that it began with.
+            let renamed =
+                self.world
+                    .put_attribute(holder, Attribute::Name, &entry.name.as_str().into());
+            self.check(entry.span, renamed)?;
+        }
         if entry.kind != EntryKind::Player && holder != Holder::Object(ObjectId::VOID) {
             self.world
                 .db
                 .put_value(holder, PropertyId::KEY, Some(key.into()));
         }
-        let loaded = self
-            .world
-            .db
-            .own_values(holder)
-            .get(PropertyId::LOADED)
-            .and_then(|loaded| loaded.map().ok());
-        let pairs = loaded.into_iter().flat_map(|loaded| loaded.sorted());
-        let before = pairs
-            .filter_map(|(key, value): (&Value, &Value)| {
-                Some((key.str().ok()?.to_owned(), value.clone()))
-            })
-            .collect();
+        let before = Earlier::of(self.world.db.own_values(holder).get(PropertyId::LOADED));
         Some(Subject {
             area,
             entry,
             holder,
             is_new: existing.is_none(),
             before,
-            after: BTreeMap::new(),
-            comments: BTreeMap::new(),
+            after: Vec::new(),
+            comments: Vec::new(),
+            is_edited: false,
         })
     }
 
@@ -212,10 +211,10 @@ impl Load<'_> {
         }
         let id = ObjectId(number);
         self.check(entry.span, crate::rules::check_defined_name(&entry.name))?;
-        self.world.db.change(Change::Object(
-            id,
-            Some(Object::new(&entry.name, parent, ObjectId::VOID, loader).into()),
-        ));
+        let object = Object::new(&entry.name, parent, ObjectId::VOID, loader);
+        self.world
+            .db
+            .change(Change::Object(id, Some(object.into())));
         if entry.kind == EntryKind::Player {
             self.check(
                 entry.span,

@@ -422,11 +422,11 @@ impl Writer<'_> {
             .timers_on(object)
             .map(|(_, timer)| timer)
             .collect();
+        // One that can only fail would not load.
         timers.retain(|timer| {
-            self.world
-                .db
-                .function_named(holder, &timer.function)
-                .is_some()
+            (self.world)
+                .callable_function(timer.rights, object, &timer.function, timer.arguments.len())
+                .is_ok()
         });
         timers.sort_by_key(|timer| &timer.function);
         for same in timers.chunk_by(|a, b| a.function == b.function) {
@@ -455,7 +455,6 @@ impl Writer<'_> {
         let (world, program) = (self.world, self.world.db.program(id));
         let header = &program.header;
         let keyword = match header {
-            Header::Function(function) if function.public => "public function",
             Header::Function(_) => "function",
             Header::Verb(verb) => {
                 for spec in [verb.dobj, verb.iobj] {
@@ -476,10 +475,7 @@ impl Writer<'_> {
         };
         self.line(0, "");
         self.comment(1, program.holder, key);
-        let (private, by) = (
-            if program.private { "private " } else { "" },
-            self.by(program.holder, program.version.author),
-        );
+        let by = self.by(program.holder, program.version.author);
         let mut unchecked = "";
         let source = world.exported_source(self.area, program, &mut |line, reliance| match reliance {
             Reliance::Names(holder) => self.note_reference(holder),
@@ -491,17 +487,14 @@ impl Writer<'_> {
             Reliance::Stale => {
                 unchecked = "unchecked ";
                 let place = world.program_spelling(id);
-                self.warnings.insert(format!("{place}, line {line}: this names a property or function that has gone or changed, so it is marked `unchecked`"));
+                self.warnings.insert(format!("{place}, line {line}: this names something that has gone or changed, so it is marked `unchecked`"));
             }
         });
         self.line(
             1,
-            &format!(
-                "{unchecked}{private}{keyword} {}{by}",
-                world.header_text(header)
-            ),
+            &format!("{unchecked}{}{by}", world.heading(header, program.private)),
         );
         source.lines().for_each(|line| self.line(2, line));
-        self.line(1, &format!("end{}", keyword.trim_start_matches("public ")));
+        self.line(1, &format!("end{keyword}"));
     }
 }

@@ -1,25 +1,23 @@
 //! Loading area files, as one transaction with the loading builder's rights.
 
-use std::collections::BTreeMap;
-use std::mem;
-use std::rc::Rc;
-
 use compact_str::CompactString;
+use hashbrown::{HashMap, HashSet};
 use oxlair_diagnostic::{Diagnostic, FileId, Sources, Span};
 use oxlair_lang::syntax::area::{self, Comment, Entry, Setting};
-use oxlair_lang::{Holder, Map, Meter, ObjectId, Outcome, Types, Value, constant, fault};
+use oxlair_lang::{Holder, ObjectId, Outcome, Types, Value, fault};
 
-use super::keys::{LOOSE, PLAYERS, slug};
+use super::earlier::{Earlier, FieldNames, record};
+use super::keys::{LOOSE, slug};
 use crate::World;
 use crate::commands::Rank;
-use crate::db::{Area, Counter, ProgramId, PropertyId, lower};
+use crate::db::{ProgramId, PropertyId, lower};
 use crate::event::counted;
-use crate::rules::{Names, WorldScope};
+use crate::rules::Names;
 use crate::turn::Cause;
 
 const MAX_ERRORS: usize = 50;
-/// What the values in a file may spend on built-ins, for each byte of it.
-const STEPS_PER_BYTE: u64 = 8;
+/// What working out a file's values and placing its objects may spend, for each byte of it.
+const STEPS_PER_BYTE: u64 = 16;
 
 #[derive(Debug, Default)]
 pub struct LoadReport {
@@ -31,7 +29,11 @@ pub struct LoadReport {
     pub areas: Vec<String>,
     /// The header of each program that the files hold.
     pub(crate) programs: Vec<(ProgramId, Span)>,
+    /// The key of each object that they hold.
+    pub objects: Vec<(ObjectId, Span)>,
 }
+
+pub type Loaded = Result<LoadReport, Vec<Diagnostic>>;
 
 pub(super) struct File {
     pub name: CompactString,
@@ -46,16 +48,18 @@ pub(super) struct Subject<'a> {
     pub holder: Holder,
     pub is_new: bool,
     /// What its file said at the last load, and what will be recorded for the next.
-    pub before: BTreeMap<String, Value>,
-    pub after: BTreeMap<String, Value>,
-    pub comments: BTreeMap<String, Value>,
+    pub before: Earlier,
+    pub after: Vec<(Value, Value)>,
+    pub comments: Vec<(Value, Value)>,
+    /// Whether this load has given any of its fields a value.
+    pub is_edited: bool,
 }
 
 impl Subject<'_> {
     pub fn keep_comment(&mut self, key: &str, comment: &Comment) {
         if !comment.is_empty() {
             self.comments
-                .insert(key.to_owned(), comment.iter().map(String::as_str).collect());
+                .push((key.into(), comment.iter().map(String::as_str).collect()));
         }
     }
 }
@@ -69,20 +73,46 @@ pub(super) struct Load<'a> {
     pub force: bool,
     pub errors: Vec<Diagnostic>,
     pub report: LoadReport,
-    /// For working out values.
-    meter: Meter,
+    field_names: FieldNames,
 }
 
 impl World {
-    /// Changes nothing unless all of it works.
-    pub fn load_areas(
+    /// The operator's load, which takes as long as it must. Changes nothing unless all of it works.
+    pub fn load_areas(&mut self, loader: ObjectId, sources: &Sources, force: bool) -> Loaded {
+        let bytes: usize = sources.files().map(|file| sources.text(file).len()).sum();
+        let steps = self
+            .settings
+            .limits
+            .steps
+            .saturating_add(bytes as u64 * STEPS_PER_BYTE);
+        let loaded = self.load_after(loader, sources, force, |world| {
+            world.meter.refill(steps);
+            Ok(())
+        });
+        self.run_each_fresh_hook();
+        self.follow_up();
+        loaded
+    }
+
+    /// The same for files that a builder has sent, which get no more time than `.load` would.
+    pub fn load_sent_areas(&mut self, loader: ObjectId, sources: &Sources, force: bool) -> Loaded {
+        let loaded = self.load_after(loader, sources, force, |world| {
+            world.fit_load_in_turn(sources)
+        });
+        self.follow_up();
+        loaded
+    }
+
+    fn load_after(
         &mut self,
         loader: ObjectId,
         sources: &Sources,
         force: bool,
-    ) -> Result<LoadReport, Vec<Diagnostic>> {
+        set_budget: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Loaded {
         let mut errors = Vec::new();
         let result = self.transact(loader, Cause::Player, |world| {
+            set_budget(world)?;
             world
                 .load_within_transaction(sources, force)
                 .or_else(|found| {
@@ -90,7 +120,6 @@ impl World {
                     fault("the files have errors")
                 })
         });
-        self.follow_up();
         result.map_err(|stop| {
             if errors.is_empty() {
                 vec![Diagnostic::error(Span::default(), stop.message)]
@@ -101,17 +130,8 @@ impl World {
     }
 
     /// On failure the caller must undo what it did.
-    pub(crate) fn load_within_transaction(
-        &mut self,
-        sources: &Sources,
-        force: bool,
-    ) -> Result<LoadReport, Vec<Diagnostic>> {
-        let (loader, budget) = (self.turn.player, self.settings.limits.steps);
-        let bytes: usize = sources.files().map(|file| sources.text(file).len()).sum();
-        let mut meter = Meter::default();
-        meter.refill(budget.saturating_add(bytes as u64 * STEPS_PER_BYTE));
-        self.meter
-            .refill(budget.saturating_add(bytes as u64 * STEPS_PER_BYTE * 8));
+    pub(crate) fn load_within_transaction(&mut self, sources: &Sources, force: bool) -> Loaded {
+        let loader = self.turn.player;
         self.turn.frame.granted = false;
         let is_wizard = self.db.is_wizard(loader);
         let mut load = Load {
@@ -122,14 +142,16 @@ impl World {
             force,
             errors: Vec::new(),
             report: LoadReport::default(),
-            meter,
+            field_names: FieldNames::default(),
         };
         load.run();
         let Load {
             mut errors, report, ..
         } = load;
-        // A load describes a world; nothing in it has happened.
-        self.turn.hooks.clear();
+        // A world's export must load, whatever quotas its builders had there.
+        if is_wizard {
+            self.db.forget_growth();
+        }
         errors.sort_by_key(|error| error.span);
         if errors.is_empty() {
             Ok(report)
@@ -167,15 +189,42 @@ impl<'a> Load<'a> {
         for (subject, programs) in subjects.iter_mut().zip(programs) {
             self.install_programs(subject, programs);
         }
-        subjects
-            .iter_mut()
-            .for_each(|subject| self.merge_values(subject));
-        for subject in &mut subjects {
-            self.merge_timers(subject);
+        self.summarise(&files, &subjects);
+
+        let mut by_area = HashMap::<_, Vec<_>>::new();
+        for subject in &subjects {
+            by_area
+                .entry(subject.area)
+                .or_default()
+                .push(subject.holder);
+        }
+        for file in &files {
+            self.warn_of_dropped(file, by_area.remove(file.name.as_str()).unwrap_or_default());
+        }
+        let mut timed = Vec::new();
+        let mut edited = Vec::new();
+        for mut subject in subjects {
+            self.merge_values(&mut subject);
+            // What has a number comes from a whole world, and is as it should be.
+            edited.extend(
+                (subject.is_edited && subject.entry.number.is_none()).then_some(subject.holder),
+            );
+            // Whether a timer may be set depends on ranks, which are values.
+            match subject.has_timers() {
+                true => timed.push(subject),
+                false => self.remember(subject),
+            }
+        }
+        for mut subject in timed {
+            self.merge_timers(&mut subject);
             self.remember(subject);
         }
         files.iter().for_each(|file| self.record_area(file));
-        self.summarise(&files, &subjects);
+        // A load describes a world: nothing in it has been made or moved.
+        self.world.turn.hooks.clear();
+        edited
+            .into_iter()
+            .for_each(|holder| self.world.note_edit(holder));
         self.so_far()
     }
 
@@ -213,13 +262,8 @@ impl<'a> Load<'a> {
         if self.errors.len() >= MAX_ERRORS {
             return None;
         }
-        let mut scope = WorldScope::new(self.world, Names::InArea(area));
-        match constant(
-            self.sources.text(span.file),
-            span,
-            &mut scope,
-            &mut self.meter,
-        ) {
+        let text = self.sources.text(span.file);
+        match self.world.constant(text, span, Names::InArea(area)) {
             Ok(value) if types == Types::ANY => Some(value),
             Ok(value) => self.check(span, value.convert(types)),
             Err(errors) => {
@@ -281,62 +325,6 @@ impl<'a> Load<'a> {
         })
     }
 
-    fn claim_areas(&mut self, files: &[File]) {
-        for (index, file) in files.iter().enumerate() {
-            if let Some(twin) = files[..index]
-                .iter()
-                .find(|earlier| earlier.name == file.name)
-            {
-                let error = Diagnostic::error(
-                    file.span,
-                    format!("two files hold the area `{}`", file.name),
-                );
-                self.fail(error.note(twin.span, "the other is here"));
-            }
-            let owner = self.area_owner(&file.name);
-            if owner != self.loader && !self.is_wizard {
-                let error = Diagnostic::error(
-                    file.span,
-                    format!(
-                        "the area `{}` belongs to {}",
-                        file.name,
-                        self.world.db.name(owner)
-                    ),
-                );
-                self.fail(error.hint("give yours another name: `area NAME`"));
-            }
-            for setting in file
-                .area
-                .settings
-                .iter()
-                .filter(|setting| matches!(setting.name, "entrance" | "reserve"))
-            {
-                self.check(
-                    setting.span,
-                    self.world
-                        .check_rank(Rank::Wizard, &format!("use `{}`", setting.name)),
-                );
-            }
-        }
-    }
-
-    /// Who owns what the area's file gives no owner.
-    pub fn area_owner(&self, name: &str) -> ObjectId {
-        match name {
-            LOOSE => self.loader,
-            PLAYERS => ObjectId::WIZARD,
-            _ => self
-                .world
-                .db
-                .meta()
-                .areas
-                .get(name)
-                .map(|area| area.owner)
-                .filter(|&owner| self.world.db.is_player(owner))
-                .unwrap_or(self.loader),
-        }
-    }
-
     /// Only a wizard's load keeps the owners and authors that a file names.
     pub fn named_player(&mut self, area: &str, span: Option<Span>) -> Option<ObjectId> {
         let span = span?;
@@ -350,120 +338,72 @@ impl<'a> Load<'a> {
         self.object(area, span)
     }
 
-    pub fn declared_owner(&mut self, file: &File) -> ObjectId {
-        let named = file
-            .area
-            .settings
-            .iter()
-            .find(|setting| setting.name == "owner")
-            .and_then(|setting| self.only_value(setting));
-        self.named_player(&file.name, named)
-            .unwrap_or_else(|| self.area_owner(&file.name))
+    /// For the next load to compare with.
+    pub fn note_said(&mut self, subject: &mut Subject, field: &str, value: Option<Value>) {
+        subject
+            .after
+            .extend(value.map(|value| (self.field_names.get(field), value)));
     }
 
-    fn remember(&mut self, subject: &mut Subject) {
+    fn remember(&mut self, mut subject: Subject) {
         subject.keep_comment("", &subject.entry.comment);
         subject.keep_comment(" end", &subject.entry.closing_comment);
-        for (property, entries) in [
-            (PropertyId::LOADED, &mut subject.after),
-            (PropertyId::COMMENTS, &mut subject.comments),
-        ] {
-            let pairs: Vec<_> = mem::take(entries)
-                .into_iter()
-                .map(|(key, value)| (key.into(), value))
-                .collect();
-            let map = Some(Value::Map(Rc::new(Map::from(pairs)))).filter(Value::is_true);
-            self.world.db.put_value(subject.holder, property, map);
-        }
+        let db = &mut self.world.db;
+        db.put_value(subject.holder, PropertyId::LOADED, record(subject.after));
+        db.put_value(
+            subject.holder,
+            PropertyId::COMMENTS,
+            record(subject.comments),
+        );
     }
 
-    fn record_area(&mut self, file: &File) {
-        let (name, comment) = (&file.name, file.area.comment.clone());
-        let mut area = Area {
-            owner: self.declared_owner(file),
-            comment,
-            start: None,
-            carry: Vec::new(),
-            player_class: None,
-            features: Vec::new(),
-            claims_entrance: false,
-        };
-        let mut is_entrance = false;
-        for setting in &file.area.settings {
-            match setting.name {
-                "start" => {
-                    area.start = self
-                        .only_value(setting)
-                        .and_then(|span| self.object(name, span))
-                }
-                "players" => {
-                    area.player_class = self
-                        .only_value(setting)
-                        .and_then(|span| self.value(name, span, Types::CLASS)?.class().ok())
-                }
-                "carry" => area.carry = self.objects(name, setting),
-                "features" => area.features = self.objects(name, setting),
-                "entrance" => is_entrance = true,
-                _ => {}
-            }
-        }
-        let was_entrance = self.world.db.meta().entrance.as_ref() == Some(name);
-        if was_entrance || (name == LOOSE && !file.area.settings.is_empty()) {
-            self.check(
-                file.span,
-                self.world
-                    .check_rank(Rank::Wizard, "change how new players begin"),
-            );
-        }
-        if name != LOOSE || self.is_wizard {
-            self.world.db.update_meta(|meta| {
-                // Loading the library again must not take the entrance back from an area that replaced it.
-                let is_first_claim = !meta.areas.get(name).is_some_and(|old| old.claims_entrance);
-                if is_entrance && (is_first_claim || meta.entrance.is_none()) {
-                    meta.entrance = Some(name.clone());
-                } else if was_entrance && !is_entrance {
-                    meta.entrance = None;
-                }
-                meta.areas.insert(
-                    name.clone(),
-                    Area {
-                        claims_entrance: is_entrance,
-                        ..area
-                    },
-                );
-            });
-        }
-    }
+    /// They stay, so that a slip of the editor costs nobody their belongings.
+    fn warn_of_dropped(&mut self, file: &File, loaded: Vec<Holder>) {
+        let world = &*self.world;
+        let objects = world
+            .db
+            .keys_in(&file.name)
+            .map(|(_, object)| Holder::Object(object));
+        let classes = world
+            .db
+            .classes()
+            .filter(|(id, _)| world.area_of_class(*id) == file.name);
+        let mut dropped: Vec<_> = objects
+            .chain(classes.map(|(id, _)| Holder::Class(id)))
+            .collect();
 
-    pub fn reserve_numbers(&mut self, file: &File) {
-        for &span in file
-            .area
-            .settings
-            .iter()
-            .filter(|setting| setting.name == "reserve")
-            .flat_map(|setting| &setting.values)
-        {
-            let counter = if self.text(span).starts_with('&') {
-                Counter::Class
-            } else {
-                Counter::Object
+        if file.name == LOOSE || dropped.len() <= loaded.len() {
+            return;
+        }
+        let loaded: HashSet<_> = loaded.into_iter().collect();
+        dropped.retain(|holder| !loaded.contains(holder));
+        dropped.sort_unstable();
+        for holder in dropped.into_iter().take(MAX_ERRORS) {
+            let name = self
+                .world
+                .reference_in(&file.name, holder)
+                .unwrap_or_default();
+            let command = match holder {
+                Holder::Object(_) => ".recycle",
+                Holder::Class(_) => ".rmclass",
             };
-            match self.text(span)[1..].parse() {
-                Ok(number) => self.skip_past(counter, number, span),
-                Err(_) => self.fail(Diagnostic::error(
-                    span,
-                    "`reserve` takes numbers, such as `#500, &20`",
-                )),
-            }
+            let hint = format!(
+                "to remove it, type: {command} {}",
+                self.world.db.spelling(holder)
+            );
+            let warning = format!("`{name}` is no longer in the file, but stays in the world");
+            self.warn(Diagnostic::warning(file.span, warning).hint(hint));
         }
     }
 
     fn summarise(&mut self, files: &[File], subjects: &[Subject]) {
+        let place = |subject: &Subject| match subject.holder {
+            Holder::Object(object) => Some((object, subject.entry.span)),
+            Holder::Class(_) => None,
+        };
+        self.report.objects = subjects.iter().filter_map(place).collect();
         self.report.areas = files.iter().map(|file| file.name.to_string()).collect();
-        let classes = subjects
-            .iter()
-            .filter(|subject| matches!(subject.holder, Holder::Class(_)))
-            .count();
+        let classes = subjects.len() - self.report.objects.len();
         let (areas, new) = (
             self.report.areas.join(", "),
             subjects.iter().filter(|subject| subject.is_new).count(),
@@ -471,7 +411,7 @@ impl<'a> Load<'a> {
         self.report.summary = format!(
             "Loaded {areas}: {} and {}, {new} of them new.",
             counted(classes, "class"),
-            counted(subjects.len() - classes, "object")
+            counted(self.report.objects.len(), "object")
         );
     }
 }

@@ -3,11 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use compact_str::CompactString;
+use hashbrown::{HashMap, HashSet};
 use oxlair_diagnostic::{Diagnostic, Span};
 use oxlair_lang::syntax::area::{EntryKind, ItemKind};
 use oxlair_lang::{Attribute, ClassId, Flag, Holder, ObjectId, Types, Value};
 
+use super::earlier::text_of;
 use super::fields::{ACCESS, FEATURES, HOME, TIMERS, timer_field};
 use super::load::{File, Load, Subject};
 use crate::db::lower;
@@ -15,9 +17,33 @@ use crate::db::lower;
 /// Before a property's name, in what a load remembers.
 pub(super) const DEFINITION: &str = " property ";
 
+impl Subject<'_> {
+    /// In the file, now or last time.
+    pub fn has_timers(&self) -> bool {
+        let mut items = self.entry.items.iter();
+        items.any(|item| matches!(item.kind, ItemKind::Timer { .. }))
+            || !self
+                .before
+                .dropped(|name| name.starts_with(TIMERS))
+                .is_empty()
+    }
+}
+
 impl Load<'_> {
     fn merge(&mut self, subject: &mut Subject, name: &str, value: Option<Value>, span: Span) {
-        let (holder, before) = (subject.holder, subject.before.remove(name));
+        let before = subject.before.take(name);
+        self.merge_since(subject, name, before, value, span);
+    }
+
+    fn merge_since(
+        &mut self,
+        subject: &mut Subject,
+        name: &str,
+        before: Option<Value>,
+        value: Option<Value>,
+        span: Span,
+    ) {
+        let holder = subject.holder;
         let current = self.world.field(holder, name);
         if value != current && (subject.is_new || value != before) {
             let is_as_loaded = before.as_ref().map_or_else(
@@ -38,16 +64,13 @@ impl Load<'_> {
                     ),
                 );
                 self.warn(warning.hint("load with --force to take the file's"));
-                return subject
-                    .after
-                    .extend(before.map(|before| (name.to_owned(), before)));
+                return self.note_said(subject, name, before);
             }
             let result = self.world.put_field(holder, name, value.clone());
             self.check(span, result);
+            subject.is_edited = true;
         }
-        subject
-            .after
-            .extend(value.map(|value| (name.to_owned(), value)));
+        self.note_said(subject, name, value);
     }
 
     /// Owners, ranks and classes come before all else, since rights and properties follow from them.
@@ -86,7 +109,7 @@ impl Load<'_> {
     }
 
     pub fn define_properties(&mut self, subject: &mut Subject) {
-        let holder = subject.holder;
+        let (holder, mut seen) = (subject.holder, HashSet::new());
         for item in &subject.entry.items {
             let ItemKind::Definition { types, default } = item.kind else {
                 continue;
@@ -100,7 +123,8 @@ impl Load<'_> {
             };
             let said: Value = [default.clone(), item.private.into()].into_iter().collect();
             subject.keep_comment(&key, &item.comment);
-            if subject.after.insert(key.clone(), said.clone()).is_some() {
+            self.note_said(subject, &key, Some(said.clone()));
+            if !seen.insert(name.clone()) {
                 self.fail(Diagnostic::error(
                     item.span,
                     format!("`{name}` is defined twice"),
@@ -110,7 +134,7 @@ impl Load<'_> {
             let own = db
                 .definitions(holder)
                 .and_then(|own| own.properties.get(&name).copied());
-            if subject.before.remove(&key) == Some(said) && own.is_some() {
+            if subject.before.take(&key) == Some(said) && own.is_some() {
                 continue;
             }
             if let Some(own) = own.filter(|&own| db.property(own).types() != types) {
@@ -151,10 +175,7 @@ impl Load<'_> {
             }
         }
         // A slip of the editor must not cost players what they have stored.
-        for (key, _) in subject
-            .before
-            .extract_if(.., |key, _| key.starts_with(DEFINITION))
-        {
+        for key in subject.before.dropped(|key| key.starts_with(DEFINITION)) {
             let (place, name) = (self.world.db.spelling(holder), &key[DEFINITION.len()..]);
             let warning = Diagnostic::warning(
                 subject.entry.span,
@@ -165,70 +186,70 @@ impl Load<'_> {
     }
 
     pub fn merge_values(&mut self, subject: &mut Subject) {
-        let (area, entry) = (subject.area, subject.entry);
-        let mut said = self.implied_values(subject);
-        let mut given = HashMap::new();
-        for item in &entry.items {
-            let Some((name, value)) = self.item_value(subject, &item.kind, item.span) else {
-                continue;
-            };
-            subject.keep_comment(&name, &item.comment);
-            if let Some(first) = given.insert(name.clone(), item.span) {
-                self.fail(
-                    Diagnostic::error(item.span, format!("`{}` is given twice", name.trim()))
-                        .note(first, "first here"),
-                );
+        for (name, value, span) in self.given_values(subject) {
+            if value.is_some() {
+                self.merge(subject, &name, value, span);
             }
-            said.extend(value.map(|value| (name, (value, item.span))));
         }
-        if let Some(span) = entry.location
-            && let Some(place) = self.value(area, span, Types::OBJECT)
-        {
-            said.insert("location".to_owned(), (place, span));
-        }
-        for (name, (value, span)) in said {
-            self.merge(subject, &name, Some(value), span);
-        }
-        let is_value =
-            |name: &&String| !name.starts_with(' ') || [HOME, FEATURES].contains(&name.as_str());
-        let mut dropped: Vec<_> = subject
-            .before
-            .keys()
-            .filter(is_value)
-            .filter(|name| *name != "owner")
-            .cloned()
-            .collect();
-        if entry.kind == EntryKind::Player
-            && !subject.after.contains_key(FEATURES)
+        let span = subject.entry.span;
+        let is_value = |name: &str| {
+            (!name.starts_with(' ') && name != "owner") || [HOME, FEATURES].contains(&name)
+        };
+        let dropped = subject.before.dropped(is_value);
+        if subject.entry.kind == EntryKind::Player
+            && !subject
+                .after
+                .iter()
+                .any(|(name, _)| text_of(name) == FEATURES)
             && !dropped.iter().any(|name| name == FEATURES)
         {
             // The first wizard of a new world is given features that the file may not want.
-            let current = self
-                .world
-                .field(subject.holder, FEATURES)
-                .filter(|now| self.world.is_untouched(subject.holder, FEATURES, Some(now)));
-            subject
-                .before
-                .extend(current.map(|current| (FEATURES.to_owned(), current)));
-            dropped.push(FEATURES.to_owned());
+            let given = self.world.field(subject.holder, FEATURES);
+            let given =
+                given.filter(|now| self.world.is_untouched(subject.holder, FEATURES, Some(now)));
+            self.merge_since(subject, FEATURES, given, None, span);
         }
-        dropped
-            .into_iter()
-            .for_each(|name| self.merge(subject, &name, None, entry.span));
+        for name in dropped {
+            self.merge(subject, &name, None, span);
+        }
     }
 
-    fn implied_values(&self, subject: &Subject) -> BTreeMap<String, (Value, Span)> {
-        let (entry, mut implied) = (subject.entry, BTreeMap::new());
-        if entry.kind == EntryKind::Object {
-            implied.insert(
-                "name".to_owned(),
-                (entry.name.replace('_', " ").into(), entry.span),
-            );
+    /// Those that the entry gives or implies, in order of name.
+    fn given_values(&mut self, subject: &mut Subject) -> Vec<(CompactString, Option<Value>, Span)> {
+        let (entry, mut given) = (subject.entry, Vec::new());
+        for item in &entry.items {
+            if let Some((name, value)) = self.item_value(subject, &item.kind, item.span) {
+                subject.keep_comment(&name, &item.comment);
+                given.push((name, value, item.span));
+            }
         }
-        if entry.kind != EntryKind::Class && subject.holder != Holder::Object(ObjectId::VOID) {
-            implied.insert("location".to_owned(), (ObjectId::VOID.into(), entry.span));
+        if entry.kind == EntryKind::Object && !given.iter().any(|(name, ..)| name == "name") {
+            given.push((
+                "name".into(),
+                Some(entry.name.replace('_', " ").into()),
+                entry.span,
+            ));
         }
-        implied
+        if let Some(span) = entry.location {
+            given.push((
+                "location".into(),
+                self.value(subject.area, span, Types::OBJECT),
+                span,
+            ));
+        } else if entry.kind != EntryKind::Class && subject.holder != Holder::Object(ObjectId::VOID)
+        {
+            given.push(("location".into(), Some(ObjectId::VOID.into()), entry.span));
+        }
+        given.sort_by(|a, b| a.0.cmp(&b.0));
+        for ((name, _, first), (next, _, again)) in given.iter().zip(given.iter().skip(1)) {
+            if name == next {
+                self.fail(
+                    Diagnostic::error(*again, format!("`{}` is given twice", name.trim()))
+                        .note(*first, "first here"),
+                );
+            }
+        }
+        given
     }
 
     /// The field that a line sets and, unless that has been done or has failed, its value.
@@ -237,20 +258,20 @@ impl Load<'_> {
         subject: &Subject,
         kind: &ItemKind,
         span: Span,
-    ) -> Option<(String, Option<Value>)> {
+    ) -> Option<(CompactString, Option<Value>)> {
         let area = subject.area;
         Some(match kind {
             ItemKind::Setting(setting) if setting.name == "home" => (
-                HOME.to_owned(),
+                HOME.into(),
                 self.only_value(setting)
                     .and_then(|span| self.value(area, span, Types::OBJECT)),
             ),
             ItemKind::Setting(setting) => (
-                FEATURES.to_owned(),
+                FEATURES.into(),
                 Some(self.objects(area, setting).into_iter().collect()),
             ),
             ItemKind::Value(value) => {
-                let name = self.text(span).to_lowercase();
+                let name = lower(self.text(span));
                 let value = match Attribute::named(&name) {
                     Some(Attribute::Owner) => None,
                     Some(Attribute::Flag(Flag::Player)) => self.check(
@@ -292,14 +313,8 @@ impl Load<'_> {
         for (name, (timers, span)) in said {
             self.merge(subject, &name, Some(timers.into_iter().collect()), span);
         }
-        let dropped: Vec<_> = subject
-            .before
-            .keys()
-            .filter(|name| name.starts_with(TIMERS))
-            .cloned()
-            .collect();
-        dropped
-            .into_iter()
-            .for_each(|name| self.merge(subject, &name, None, subject.entry.span));
+        for name in subject.before.dropped(|name| name.starts_with(TIMERS)) {
+            self.merge(subject, &name, None, subject.entry.span);
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use oxlair_diagnostic::{Diagnostic, Span};
+use hashbrown::HashSet;
+use oxlair_diagnostic::{Diagnostic, Severity, Span};
 use oxlair_lang::syntax::area::{Item, ItemKind, dedent};
 use oxlair_lang::{Holder, Value, compile};
 
@@ -14,6 +15,28 @@ use crate::rules::{Names, WorldScope};
 
 /// Before a program's header, in what a load remembers.
 const PROGRAM: &str = " program ";
+/// Before that again, for the program's whole first line.
+const HEADING: &str = " heading";
+
+/// A program as a file has it.
+struct Written {
+    /// A world may have been loaded before these were remembered.
+    heading: Option<Value>,
+    source: Value,
+}
+
+impl Written {
+    fn taken_from(subject: &mut Subject, key: &str) -> Option<Self> {
+        Some(Self {
+            source: subject.before.take(key)?,
+            heading: subject.before.take(&format!("{HEADING}{key}")),
+        })
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.source == other.source && (self.heading.is_none() || self.heading == other.heading)
+    }
+}
 
 /// A program of the file that the world now has, and whose source is yet to be checked.
 pub(super) struct Declared<'f> {
@@ -42,6 +65,17 @@ impl World {
         key
     }
 
+    /// A program's first line in a file, but for its author.
+    pub(super) fn heading(&self, header: &Header, private: bool) -> String {
+        let keywords = match header {
+            Header::Function(function) if function.public => "public function",
+            Header::Function(_) => "function",
+            Header::Verb(_) => "verb",
+        };
+        let private = if private { "private " } else { "" };
+        format!("{private}{keywords} {}", self.header_text(header))
+    }
+
     pub(super) fn programs_by_key(&self, holder: Holder) -> BTreeMap<String, ProgramId> {
         let mut programs = BTreeMap::new();
         for &id in self
@@ -67,7 +101,7 @@ impl Load<'_> {
             Vec::<Declared>::new(),
             self.world.programs_by_key(subject.holder),
         );
-        let mut last = None;
+        let (mut last, mut seen) = (None, HashSet::new());
         for item in &subject.entry.items {
             let (header, body) = match item.kind {
                 ItemKind::Verb { body } => (self.world.verb_header(self.text(item.span)), body),
@@ -80,26 +114,25 @@ impl Load<'_> {
                 continue;
             };
             let (key, source) = (
-                self.world
-                    .program_key(&header, |key| subject.after.contains_key(key)),
+                self.world.program_key(&header, |key| seen.contains(key)),
                 dedent(self.text(body)),
             );
             subject.keep_comment(&key, &item.comment);
-            if subject
-                .after
-                .insert(key.clone(), source.as_str().into())
-                .is_some()
-            {
+            if !seen.insert(key.clone()) {
                 self.fail(Diagnostic::error(
                     item.span,
                     "this function is declared twice",
                 ));
                 continue;
             }
-            let (before, found) = (subject.before.remove(&key), existing.remove(&key));
-            if let Some(id) = found
-                && !self.may_replace(subject.area, id, before.as_ref(), Some(&source), item.span)
-            {
+            let now = Written {
+                heading: Some(self.world.heading(&header, item.private).into()),
+                source: source.as_str().into(),
+            };
+            self.note_said(subject, &key, Some(now.source.clone()));
+            self.note_said(subject, &format!("{HEADING}{key}"), now.heading.clone());
+            let (before, found) = (Written::taken_from(subject, &key), existing.remove(&key));
+            if !self.may_replace(subject.area, found, before, Some(now), item.span) {
                 continue;
             }
             if let Some(id) = self.place_program(subject.holder, found, header, last, item) {
@@ -112,12 +145,10 @@ impl Load<'_> {
                 });
             }
         }
-        for (key, before) in subject
-            .before
-            .extract_if(.., |key, _| key.starts_with(PROGRAM))
-        {
+        for key in subject.before.dropped(|key| key.starts_with(PROGRAM)) {
+            let before = Written::taken_from(subject, &key);
             if let Some(&id) = existing.get(&key)
-                && self.may_replace(subject.area, id, Some(&before), None, subject.entry.span)
+                && self.may_replace(subject.area, Some(id), before, None, subject.entry.span)
             {
                 self.world.db.change(Change::Program(id, None));
             }
@@ -125,40 +156,75 @@ impl Load<'_> {
         declared
     }
 
-    /// Reports why not. `source` is `None` for a program that the file no longer has.
+    /// Whether the world's program, or its lack of one, may give way to the file's. Reports why not.
     fn may_replace(
         &mut self,
         area: &str,
-        id: ProgramId,
-        before: Option<&Value>,
-        source: Option<&str>,
+        id: Option<ProgramId>,
+        before: Option<Written>,
+        now: Option<Written>,
         span: Span,
     ) -> bool {
-        let program = self.world.db.program(id);
-        let (current, before) = (
-            dedent(&program.version.source),
-            before.and_then(|before| before.str().ok()),
-        );
-        let is_in_file = || {
-            source.is_some_and(|source| {
-                source == current
-                    || source == self.world.exported_source(area, program, &mut |_, _| {})
-            })
+        let (what, hint) = match id {
+            _ if self.force => return true,
+            None if before.is_none() => return true,
+            None => (
+                "this was removed or given other specs in the world".to_owned(),
+                "load with --force to bring it back".to_owned(),
+            ),
+            Some(id) if self.is_as_written(area, id, before.as_ref(), now.as_ref()) => return true,
+            Some(id) => {
+                let place = self.world.program_spelling(id);
+                let author = self.world.db.name(self.world.db.program(id).version.author);
+                (
+                    format!("{place} was edited in the world by {author}"),
+                    format!("see it with `.list {place}`; load with --force to overwrite it"),
+                )
+            }
         };
-        if self.force || before == Some(&current) || current.is_empty() || is_in_file() {
-            return true;
-        }
-        let (place, author) = (
-            self.world.program_spelling(id),
-            self.world.db.name(program.version.author),
-        );
-        let hint = format!("see it with `.list {place}`; load with --force to overwrite it");
-        if before == source {
-            self.warn(Diagnostic::warning(span, format!("conflict: {place} was edited in the world by {author}, and is left as it is")).hint(hint));
+        if before
+            .zip(now)
+            .is_some_and(|(before, now)| before.is_like(&now))
+        {
+            self.warn(
+                Diagnostic::warning(span, format!("conflict: {what}, and is left as it is"))
+                    .hint(hint),
+            );
         } else {
-            self.fail(Diagnostic::error(span, format!("conflict: {place} was edited in the world by {author}, and the file differs too")).hint(hint));
+            self.fail(
+                Diagnostic::error(span, format!("conflict: {what}, and the file differs too"))
+                    .hint(hint),
+            );
         }
         false
+    }
+
+    /// Whether replacing the program would lose no work that was done in the world.
+    fn is_as_written(
+        &self,
+        area: &str,
+        id: ProgramId,
+        before: Option<&Written>,
+        now: Option<&Written>,
+    ) -> bool {
+        let (world, program) = (&*self.world, self.world.db.program(id));
+        let heading = Some(world.heading(&program.header, program.private).into());
+        let source = Value::from(dedent(&program.version.source));
+        let is_heading_known = before.is_none_or(|it| it.heading.is_none())
+            || [before, now]
+                .into_iter()
+                .flatten()
+                .any(|it| it.heading == heading);
+        let is_exported = |now: &Written| {
+            now.source == world.exported_source(area, program, &mut |_, _| {}).into()
+        };
+        is_heading_known
+            && (!source.is_true()
+                || [before, now]
+                    .into_iter()
+                    .flatten()
+                    .any(|it| it.source == source)
+                || now.is_some_and(is_exported))
     }
 
     /// The first verb that fits runs, so the programs must be numbered in the file's order.
@@ -212,24 +278,32 @@ impl Load<'_> {
             let mut scope = WorldScope::new(self.world, Names::InArea(subject.area))
                 .on(subject.holder, Some(&program.header));
             scope.unchecked = item.unchecked;
-            let version = match compile(
+            let compiled = compile(
                 self.sources.text(body.file),
                 body,
                 program.parameters(),
                 &mut scope,
-            ) {
-                Ok(_) => Version {
-                    source: source.into(),
-                    bindings: scope.bindings,
-                    author,
-                    written: program.version.written,
-                },
-                Err(errors) => {
-                    errors.into_iter().for_each(|error| self.fail(error));
-                    continue;
-                }
+            );
+            let version = Version {
+                source: source.into(),
+                bindings: scope.bindings,
+                author,
+                written: program.version.written,
             };
-            if version != program.version {
+            let is_changed = version != program.version;
+            for error in compiled.err().into_iter().flatten() {
+                match item.unchecked {
+                    true => self.warn(
+                        Diagnostic {
+                            severity: Severity::Warning,
+                            ..error
+                        }
+                        .hint("this program will fail when it is run"),
+                    ),
+                    false => self.fail(error),
+                }
+            }
+            if is_changed {
                 let written = self.world.now;
                 self.world.db.update_program(id, |program| {
                     program.supersede(Version { written, ..version })

@@ -1,18 +1,16 @@
 //! The things, classes and values that built-in commands are given.
 
-use std::mem;
-
 use compact_str::CompactString;
 use oxlair_diagnostic::{FileId, Span, nearest};
 use oxlair_lang::syntax::unquote;
-use oxlair_lang::{ClassId, Holder, ObjectId, Outcome, Types, Value, constant};
+use oxlair_lang::{ClassId, Holder, ObjectId, Outcome, Types, Value};
 
 use super::{Typed, first_word};
 use crate::World;
 use crate::db::lower;
 use crate::event::{refuse, sentence};
 use crate::play::{Match, echo};
-use crate::rules::{Names, WorldScope};
+use crate::rules::Names;
 
 /// `TARGET.NAME REST`
 pub(super) struct Dotted<'a> {
@@ -181,21 +179,14 @@ impl World {
             {
                 return refuse(format!("{} is not a number.", echo(text)));
             }
-            _ => self.constant(text)?,
+            _ => self.typed_constant(text)?,
         };
         value.convert(types)
     }
 
-    fn constant(&mut self, text: &str) -> Outcome<Value> {
-        let mut meter = mem::take(&mut self.meter);
-        let mut scope = WorldScope::new(self, Names::Near(self.turn.player, None));
-        let value = constant(
-            text,
-            Span::new(FileId::default(), 0..text.len()),
-            &mut scope,
-            &mut meter,
-        );
-        self.meter = meter;
+    fn typed_constant(&mut self, text: &str) -> Outcome<Value> {
+        let whole = Span::new(FileId::default(), 0..text.len());
+        let value = self.constant(text, whole, Names::Near(self.turn.player, None));
         value.or_else(|errors| {
             refuse(format!(
                 "That value cannot be read: {}",

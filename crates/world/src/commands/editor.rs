@@ -26,7 +26,7 @@ enum Purpose {
     Load(String, bool),
 }
 
-/// Everybody waits while it loads. The command line takes larger files.
+/// What is held while it is typed. The command line takes larger files.
 pub const MAX_TYPED_AREA_BYTES: usize = 1 << 20;
 
 impl Purpose {
@@ -153,12 +153,7 @@ impl World {
             return refuse("One of those lines was too long, so nothing has changed.");
         }
         let Typing { purpose, text, .. } = typing;
-        if text.len() > purpose.limit() {
-            return refuse(format!(
-                "That is longer than {} KiB, so nothing has changed.",
-                purpose.limit() >> 10
-            ));
-        }
+        check_length(&text, purpose.limit())?;
         let line = match &purpose {
             Purpose::Program(id) if self.db.find_program(*id).is_some() => {
                 format!(".program {}", self.program_spelling(*id))
@@ -170,7 +165,9 @@ impl World {
             Purpose::Program(_) => String::new(),
         };
         self.audited(&line, Rank::Builder, |world| match purpose {
-            Purpose::Load(name, force) => world.load_typed(name, text, force),
+            Purpose::Load(name, force) => {
+                world.undoably(&line, |world| world.load_typed(name, text, force))
+            }
             Purpose::Program(id) => {
                 world.undoably(".program", |world| world.install(id, text.into()))
             }
@@ -183,6 +180,7 @@ impl World {
     fn load_typed(&mut self, name: String, text: String, force: bool) -> Outcome<()> {
         let mut sources = Sources::default();
         sources.add(name, text);
+        self.fit_load_in_turn(&sources)?;
         let before = self.mark();
         match self.load_within_transaction(&sources, force) {
             Ok(report) => {
@@ -228,6 +226,16 @@ impl World {
         ));
         Ok(())
     }
+}
+
+pub(super) fn check_length(text: &str, limit: usize) -> Outcome<()> {
+    if text.len() > limit {
+        return refuse(format!(
+            "That is longer than {} KiB, so nothing has changed.",
+            limit >> 10
+        ));
+    }
+    Ok(())
 }
 
 /// A line as it is kept: with its tabs and a newline, and no other control character.

@@ -137,7 +137,9 @@ impl World {
         match BuiltIn::called(word) {
             Some(command) => self.run_built_in(command, line, rest),
             None if word.starts_with('.') => {
-                let near = nearest(word, COMMANDS.iter().map(BuiltIn::name));
+                let near = self.respelled(word).or_else(|| {
+                    nearest(word, COMMANDS.iter().map(BuiltIn::name)).map(str::to_owned)
+                });
                 let hint = near.map_or_else(
                     || "Type \"help commands\" for a list.".to_owned(),
                     |near| format!("Did you mean {near}?"),

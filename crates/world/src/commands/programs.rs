@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use oxlair_diagnostic::{Diagnostic, FileId, Sources, Span, Style, nearest};
-use oxlair_lang::{Holder, Outcome, compile, compile_snippet};
+use oxlair_lang::{Holder, MAX_PROGRAM_BYTES, Outcome, compile, compile_snippet};
 
 use super::arguments::Dotted;
+use super::editor::check_length;
 use super::{Typed, first_word};
 use crate::background::until_finished;
 use crate::db::{Bindings, Change, Draft, Program, ProgramId, Version};
@@ -278,14 +279,9 @@ pub(super) fn mend(world: &mut World, typed: &Typed) -> Outcome<()> {
             format!("{}{text}", &old[..old.len() - old.trim_start().len()]),
         );
     }
-    world.install(
-        draft.program,
-        lines
-            .into_iter()
-            .map(|line| line + "\n")
-            .collect::<String>()
-            .into(),
-    )
+    let source: String = lines.into_iter().map(|line| line + "\n").collect();
+    check_length(&source, MAX_PROGRAM_BYTES)?;
+    world.install(draft.program, source.into())
 }
 
 /// Versions count from 1, the oldest that is kept.

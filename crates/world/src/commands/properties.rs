@@ -71,9 +71,11 @@ pub(super) fn set(world: &mut World, typed: &Typed) -> Outcome<()> {
             world.check_rank(Rank::Wizard, &format!("set `{name}`"))?;
             world.set_privilege(thing, flag, value.is_true())?;
         }
-        Some(attribute) => world.put_attribute(holder, attribute, &value)?, }
-world.note_edit(holder);
-Ok(()) }
+        Some(attribute) => world.put_attribute(holder, attribute, &value)?,
+    }
+    world.note_edit(holder);
+    Ok(())
+}
 
 impl World {
     pub(crate) fn set_privilege(&mut self, object: ObjectId, flag: Flag, on: bool) -> Outcome<()> {
@@ -118,11 +120,13 @@ impl World {
     }
 
     /// Lets an object bring the rest of itself into line with what a builder has changed.
-pub(crate) fn note_edit(&mut self, holder: Holder) {
-if let Holder::Object(object) = holder { self.hook(object, "edited", Vec::new); }
-}
+    pub(crate) fn note_edit(&mut self, holder: Holder) {
+        if let Holder::Object(object) = holder {
+            self.hook(object, "edited", Vec::new);
+        }
+    }
 
-/// An object's own value, or a class's default.
+    /// An object's own value, or a class's default.
     pub(crate) fn give_value(&mut self, holder: Holder, property: PropertyId, value: Value) {
         match holder {
             Holder::Class(_) if self.db.property(property).holder == holder => {
@@ -188,7 +192,7 @@ pub(super) fn unset(world: &mut World, typed: &Typed) -> Outcome<()> {
     };
     let holder = world.own_target(target)?;
     world.follow_default(holder, &name)?;
-world.note_edit(holder);
+    world.note_edit(holder);
     world.reply(format!(
         "Now {}.{name} follows its default.",
         world.db.spelling(holder)
@@ -205,12 +209,16 @@ impl World {
             (Some(Attribute::Handles), _) => self.db.put_value(holder, PropertyId::HANDLES, None),
             (Some(Attribute::Lookverb), _) => self.db.put_value(holder, PropertyId::LOOKVERB, None),
             (Some(Attribute::Flag(flag)), Holder::Object(object)) if !flag.is_privilege() => {
-let usual = PLAYER_FLAGS.into_iter().find(|(it, _)| *it == flag && self.db.is_player(object));
-self.put_flag(object, flag, usual.map(|(_, on)| on)) }
+                let usual = PLAYER_FLAGS
+                    .into_iter()
+                    .find(|(it, _)| *it == flag && self.db.is_player(object));
+                self.put_flag(object, flag, usual.map(|(_, on)| on))
+            }
             (Some(Attribute::Flag(flag)), Holder::Class(class)) => {
                 // With nothing above it, `root` goes back to how it began.
-let first = (class == ClassId::ROOT && ROOT_FLAGS.contains(&flag)).then_some(true);
-self.db .update_class(class, |class| class.flags = class.flags.with(flag, first));
+                let first = (class == ClassId::ROOT && ROOT_FLAGS.contains(&flag)).then_some(true);
+                self.db
+                    .update_class(class, |class| class.flags = class.flags.with(flag, first));
             }
             _ => return refuse(format!("There is no default for `{name}`.")),
         }

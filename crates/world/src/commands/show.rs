@@ -7,7 +7,6 @@ use super::Typed;
 use crate::World;
 use crate::db::{Access, Header, ProgramId, PropertyId};
 
-
 /// A longer answer is no use on a screen, and holds up everybody else.
 pub(super) const MAX_LISTED: usize = 500;
 const SHOWN_VALUE_BYTES: usize = 2000;
@@ -56,9 +55,13 @@ fn bounded<T, R: From<String>>(
     row: impl FnMut(T) -> R,
 ) -> Vec<R> {
     let mut rows: Vec<_> = items.by_ref().take(MAX_LISTED).map(row).collect();
-    rows.extend(more_rows(items.count()).map(R::from)); rows }
+    rows.extend(more_rows(items.count()).map(R::from));
+    rows
+}
 
-pub(super) fn more_rows(count: usize) -> Option<String> { (count > 0).then(|| format!("  ... and {count} more")) }
+pub(super) fn more_rows(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("  ... and {count} more"))
+}
 
 pub(super) fn show(world: &mut World, typed: &Typed) -> Outcome<()> {
     let holder = world.target(typed.required()?)?;

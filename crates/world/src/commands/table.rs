@@ -4,8 +4,8 @@ use oxlair_lang::Types;
 
 use super::headers::Part;
 use super::{
-    BuiltIn, Rank, classes, editor, find, headers, moderation, objects, oversight, player, preferences,
-    programs, properties, sharing, show, undo, wizard,
+    BuiltIn, Rank, classes, editor, find, headers, moderation, objects, oversight, player,
+    preferences, programs, properties, sharing, show, undo, wizard,
 };
 use crate::help;
 

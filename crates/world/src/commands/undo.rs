@@ -116,9 +116,13 @@ impl World {
             if let Change::Object(thing, Some(object)) = inverse
                 && !self.may_put(*thing, object.location)
             {
-                self.move_by_force(*thing, self.turn.player)?; } }
-if let Some((Change::Value(object, ..), _)) = undo.steps.last() { self.note_edit(Holder::Object(*object)); }
-Ok(true)
+                self.move_by_force(*thing, self.turn.player)?;
+            }
+        }
+        if let Some((Change::Value(object, ..), _)) = undo.steps.last() {
+            self.note_edit(Holder::Object(*object));
+        }
+        Ok(true)
     }
 
     /// Whether the change still makes sense among all that it did not touch.

@@ -59,15 +59,20 @@ impl Database {
         &mut self,
         object: ObjectId,
         property: PropertyId,
-        edit: Edit, payer: Option<ObjectId>, meter: &mut Meter, ) -> Outcome<()> {
-let size = |db: &Self| db.object(object).values.get(property).map(Value::size);
-let before = size(self);
+        edit: Edit,
+        payer: Option<ObjectId>,
+        meter: &mut Meter,
+    ) -> Outcome<()> {
+        let size = |db: &Self| db.object(object).values.get(property).map(Value::size);
+        let before = size(self);
         let inverse = self.apply_edit(object, property, edit, |edit, value| {
             edit.apply(value, meter)
         })?;
         self.journal.push(inverse);
-if size(self) > before { self.set_payer(object, property, payer); }
-Ok(())
+        if size(self) > before {
+            self.set_payer(object, property, payer);
+        }
+        Ok(())
     }
 
     pub fn take_number(&mut self, counter: Counter) -> Outcome<u64> {
@@ -127,15 +132,31 @@ Ok(())
 
     /// Sets or removes an object's own value, or a class's own default.
     pub fn put_value(&mut self, holder: Holder, property: PropertyId, value: Option<Value>) {
-        match holder { Holder::Object(object) => self.put_own(object, property, value, None), Holder::Class(class) => { self.update_class(class, |class| drop(class.values.put(property, value))) } } }
+        match holder {
+            Holder::Object(object) => self.put_own(object, property, value, None),
+            Holder::Class(class) => {
+                self.update_class(class, |class| drop(class.values.put(property, value)))
+            }
+        }
+    }
 
-/// A value that grows counts from then on against the quota of `payer`, or else of the owner.
-pub fn put_own(&mut self, object: ObjectId, property: PropertyId, value: Option<Value>, payer: Option<ObjectId>) {
-let old = self.object(object).values.get(property);
-if old == value.as_ref() { return; }
-if value.as_ref().map(Value::size) > old.map(Value::size) { self.set_payer(object, property, payer); }
-self.change(Change::Value(object, property, value));
-}
+    /// A value that grows counts from then on against the quota of `payer`, or else of the owner.
+    pub fn put_own(
+        &mut self,
+        object: ObjectId,
+        property: PropertyId,
+        value: Option<Value>,
+        payer: Option<ObjectId>,
+    ) {
+        let old = self.object(object).values.get(property);
+        if old == value.as_ref() {
+            return;
+        }
+        if value.as_ref().map(Value::size) > old.map(Value::size) {
+            self.set_payer(object, property, payer);
+        }
+        self.change(Change::Value(object, property, value));
+    }
 
     /// A point to roll back to.
     #[inline]
@@ -257,8 +278,8 @@ self.change(Change::Value(object, property, value));
         let before = value.size();
         let inverse = apply(edit.clone(), value)?;
         let growth = value.size() as i64 - before as i64;
-let payer = object.payer(property);
-self.account_for(payer, Usage::bytes(growth));
+        let payer = object.payer(property);
+        self.account_for(payer, Usage::bytes(growth));
         Ok(Change::Edit(id, property, Box::new((inverse, edit))))
     }
 }

@@ -69,7 +69,7 @@ impl Database {
         });
         if let Some(object) = object {
             self.objects.insert(id.0, (*object).into());
-self.index_values(id);
+            self.index_values(id);
             self.index_place(id, Way::In);
             self.index_object(id, Way::In);
             self.review_hearing(id);
@@ -90,24 +90,24 @@ self.index_values(id);
         let object = &self.objects[id.0].object;
         let class = &mut self.classes[object.class.0];
         class.instances = class.instances.wrapping_add_signed(way as isize);
-class.pages.include(id.0);
+        class.pages.include(id.0);
         if object.flags.is_on(Flag::Player) {
             index_name(&mut self.player_names, &object.name, id, way);
         }
         if let Some(Value::String(key)) = object.values.get(PropertyId::KEY) {
             let (area, name) = key.as_str().split_once("::").unwrap_or_default();
-index_name(self.keys.entry(area.into()).or_default(), name, id, way);
+            index_name(self.keys.entry(area.into()).or_default(), name, id, way);
         }
         self.account_for_object(id, way);
-}
+    }
 
-pub(super) fn index_values(&mut self, id: ObjectId) {
-for (property, _) in self.objects[id.0].object.values.iter() {
-self.value_pages.entry(*property).or_default().include(id.0);
-}
-}
+    pub(super) fn index_values(&mut self, id: ObjectId) {
+        for (property, _) in self.objects[id.0].object.values.iter() {
+            self.value_pages.entry(*property).or_default().include(id.0);
+        }
+    }
 
-pub(super) fn index_place(&mut self, id: ObjectId, way: Way) {
+    pub(super) fn index_place(&mut self, id: ObjectId, way: Way) {
         let slot = &self.objects[id.0];
         let is_listening = slot.is_listening();
         let Some(place) = self.objects.get_mut(slot.object.location.0) else {
@@ -138,10 +138,10 @@ pub(super) fn index_place(&mut self, id: ObjectId, way: Way) {
         let size = |value: &Option<Value>| value.as_ref().map_or(0, Value::size) as i64;
         let (object, added) = (&mut self.objects[id.0].object, size(&value));
         let (old, payer) = (object.values.put(property, value), object.payer(property));
-self.account_for(payer, Usage::bytes(added - size(&old)));
-if old.is_none() {
-self.value_pages.entry(property).or_default().include(id.0);
-}
+        self.account_for(payer, Usage::bytes(added - size(&old)));
+        if old.is_none() {
+            self.value_pages.entry(property).or_default().include(id.0);
+        }
         old
     }
 
@@ -192,8 +192,10 @@ self.value_pages.entry(property).or_default().include(id.0);
             pending.extend(&slot.children);
         }
         let pages = PageSet::union(to_review.iter().map(|class| &self.classes[class.0].pages));
-let numbers: Vec<_> = self.objects.on(&pages).map(|(number, _)| number).collect();
-for number in numbers { self.review_hearing(ObjectId(number)); }
+        let numbers: Vec<_> = self.objects.on(&pages).map(|(number, _)| number).collect();
+        for number in numbers {
+            self.review_hearing(ObjectId(number));
+        }
     }
 
     pub(super) fn replace_property(
@@ -207,7 +209,10 @@ for number in numbers { self.review_hearing(ObjectId(number)); }
             .inspect(|old| self.index_property(id, old, Way::Out));
         if let Some(property) = property {
             self.index_property(id, &property, Way::In);
-            self.properties.insert(id.0, *property); } else { self.value_pages.remove(&id); }
+            self.properties.insert(id.0, *property);
+        } else {
+            self.value_pages.remove(&id);
+        }
         old.map(Box::new)
     }
 
@@ -345,7 +350,8 @@ impl From<Class> for ClassSlot {
             class,
             definitions: Definitions::default(),
             children: BTreeSet::new(),
-            instances: 0, pages: PageSet::default(),
+            instances: 0,
+            pages: PageSet::default(),
             flags: Flags::default(),
             depth: 0,
             hears: false,

@@ -64,7 +64,7 @@ impl Records {
         let objects = db.objects.numbers();
         for &number in &objects {
             db.index_place(ObjectId(number), Way::In);
-db.index_values(ObjectId(number));
+            db.index_values(ObjectId(number));
             db.index_object(ObjectId(number), Way::In);
             db.review_hearing(ObjectId(number));
         }

@@ -50,9 +50,9 @@ pub(crate) struct Database {
     class_names: HashMap<CompactString, ClassId>,
     player_names: HashMap<CompactString, ObjectId>,
     /// By area, and then by key.
-keys: HashMap<CompactString, HashMap<CompactString, ObjectId>>,
-/// Where the objects are that have a value of their own for each property.
-value_pages: HashMap<PropertyId, PageSet>,
+    keys: HashMap<CompactString, HashMap<CompactString, ObjectId>>,
+    /// Where the objects are that have a value of their own for each property.
+    value_pages: HashMap<PropertyId, PageSet>,
     /// How many verbs bear each name.
     verb_names: HashMap<CompactString, usize>,
     timers_by_object: BTreeSet<(ObjectId, u64)>,
@@ -91,9 +91,9 @@ struct ClassSlot {
     definitions: Definitions,
     children: BTreeSet<ClassId>,
     instances: usize,
-/// Where those are.
-pages: PageSet,
-/// These three follow from its ancestors.
+    /// Where those are.
+    pages: PageSet,
+    /// These three follow from its ancestors.
     flags: Flags,
     depth: usize,
     hears: bool,
@@ -124,17 +124,26 @@ impl Database {
         &self.objects[object.0].object
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> { self.objects_from(ObjectId::VOID) }
+    pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+        self.objects_from(ObjectId::VOID)
+    }
 
-pub fn objects_from(&self, first: ObjectId) -> impl Iterator<Item = (ObjectId, &Object)> { self.objects .iter_from(first.0) .map(|(number, slot)| (ObjectId(number), &slot.object)) }
+    pub fn objects_from(&self, first: ObjectId) -> impl Iterator<Item = (ObjectId, &Object)> {
+        self.objects
+            .iter_from(first.0)
+            .map(|(number, slot)| (ObjectId(number), &slot.object))
+    }
 
-/// Those that have a value of their own for any of these.
-pub fn objects_with(&self, properties: &[PropertyId]) -> Vec<ObjectId> {
-let pages = PageSet::union(properties.iter().filter_map(|id| self.value_pages.get(id)));
-let has_any = |object: &Object| object.values.iter().any(|(id, _)| properties.contains(id));
-let found = self.objects.on(&pages).filter(|(_, slot)| has_any(&slot.object));
-found.map(|(number, _)| ObjectId(number)).collect()
-}
+    /// Those that have a value of their own for any of these.
+    pub fn objects_with(&self, properties: &[PropertyId]) -> Vec<ObjectId> {
+        let pages = PageSet::union(properties.iter().filter_map(|id| self.value_pages.get(id)));
+        let has_any = |object: &Object| object.values.iter().any(|(id, _)| properties.contains(id));
+        let found = self
+            .objects
+            .on(&pages)
+            .filter(|(_, slot)| has_any(&slot.object));
+        found.map(|(number, _)| ObjectId(number)).collect()
+    }
 
     pub fn name(&self, object: ObjectId) -> &str {
         self.find_object(object)
@@ -251,16 +260,19 @@ found.map(|(number, _)| ObjectId(number)).collect()
     /// By `area::key`.
     pub fn keyed(&self, key: &str) -> Option<ObjectId> {
         let (area, name) = key.split_once("::")?;
-self.keys.get(area)?.get(name).copied()
+        self.keys.get(area)?.get(name).copied()
     }
 
     /// In no order, and without the area's name.
-pub fn keys_in(&self, area: &str) -> impl Iterator<Item = (&str, ObjectId)> {
-let keys = self.keys.get(area).into_iter().flatten();
-keys.map(|(key, object)| (key.as_str(), *object)) }
+    pub fn keys_in(&self, area: &str) -> impl Iterator<Item = (&str, ObjectId)> {
+        let keys = self.keys.get(area).into_iter().flatten();
+        keys.map(|(key, object)| (key.as_str(), *object))
+    }
 
-/// The areas that have had a keyed object, in no order.
-pub fn keyed_areas(&self) -> impl Iterator<Item = &str> { self.keys.keys().map(CompactString::as_str) }
+    /// The areas that have had a keyed object, in no order.
+    pub fn keyed_areas(&self) -> impl Iterator<Item = &str> {
+        self.keys.keys().map(CompactString::as_str)
+    }
 
     pub fn holder_exists(&self, holder: Holder) -> bool {
         self.owner_of(holder) != ObjectId::NOTHING

@@ -26,8 +26,8 @@ impl PropertyId {
     /// A map of the comments in its area file.
     pub const COMMENTS: Self = Self(4);
     /// A map from a property's number to whoever pays for its value, where the owner does not.
-pub const PAYERS: Self = Self(5);
-pub const FIRST_DEFINED: Self = Self(16);
+    pub const PAYERS: Self = Self(5);
+    pub const FIRST_DEFINED: Self = Self(16);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

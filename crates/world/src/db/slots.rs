@@ -16,20 +16,22 @@ type Pages<T> = Vec<Option<Box<[Option<T>; PAGE]>>>;
 pub(super) struct PageSet(Vec<u32>);
 
 impl PageSet {
-#[inline]
-pub fn include(&mut self, number: u32) {
-let page = number / PAGE as u32;
-if self.0.last() != Some(&page) && let Err(at) = self.0.binary_search(&page) {
-self.0.insert(at, page);
-}
-}
+    #[inline]
+    pub fn include(&mut self, number: u32) {
+        let page = number / PAGE as u32;
+        if self.0.last() != Some(&page)
+            && let Err(at) = self.0.binary_search(&page)
+        {
+            self.0.insert(at, page);
+        }
+    }
 
-pub fn union<'a>(sets: impl Iterator<Item = &'a Self>) -> Self {
-let mut pages: Vec<_> = sets.flat_map(|set| &set.0).copied().collect();
-pages.sort();
-pages.dedup();
-Self(pages)
-}
+    pub fn union<'a>(sets: impl Iterator<Item = &'a Self>) -> Self {
+        let mut pages: Vec<_> = sets.flat_map(|set| &set.0).copied().collect();
+        pages.sort();
+        pages.dedup();
+        Self(pages)
+    }
 }
 
 pub(crate) struct Slots<T> {
@@ -98,10 +100,10 @@ impl<T> Slots<T> {
     }
 
     fn pages(&self) -> &Pages<T> {
-self.noted.as_ref().map_or(&self.pages, |noted| &noted.0)
-}
+        self.noted.as_ref().map_or(&self.pages, |noted| &noted.0)
+    }
 
-fn pages_mut(&mut self) -> &mut Pages<T> {
+    fn pages_mut(&mut self) -> &mut Pages<T> {
         (self.noted.as_mut()).map_or(&mut self.pages, |noted| &mut noted.0)
     }
 
@@ -125,25 +127,28 @@ fn pages_mut(&mut self) -> &mut Pages<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-self.iter_from(0)
-}
+        self.iter_from(0)
+    }
 
-pub fn iter_from(&self, first: u32) -> impl Iterator<Item = (u32, &T)> {
-let records = (first as usize / PAGE..self.pages().len()).flat_map(|page| self.page(page));
-records.skip_while(move |(number, _)| *number < first)
-}
+    pub fn iter_from(&self, first: u32) -> impl Iterator<Item = (u32, &T)> {
+        let records = (first as usize / PAGE..self.pages().len()).flat_map(|page| self.page(page));
+        records.skip_while(move |(number, _)| *number < first)
+    }
 
-pub(super) fn on(&self, pages: &PageSet) -> impl Iterator<Item = (u32, &T)> {
-pages.0.iter().flat_map(|&page| self.page(page as usize))
-}
+    pub(super) fn on(&self, pages: &PageSet) -> impl Iterator<Item = (u32, &T)> {
+        pages.0.iter().flat_map(|&page| self.page(page as usize))
+    }
 
-fn page(&self, index: usize) -> impl Iterator<Item = (u32, &T)> {
-let page = self.pages().get(index).and_then(Option::as_deref);
-let numbered = page.map_or(&[][..], |page| page).iter().zip((index * PAGE) as u32..);
-numbered.filter_map(|(record, number)| Some((number, record.as_ref()?)))
-}
+    fn page(&self, index: usize) -> impl Iterator<Item = (u32, &T)> {
+        let page = self.pages().get(index).and_then(Option::as_deref);
+        let numbered = page
+            .map_or(&[][..], |page| page)
+            .iter()
+            .zip((index * PAGE) as u32..);
+        numbered.filter_map(|(record, number)| Some((number, record.as_ref()?)))
+    }
 
-pub fn numbers(&self) -> Vec<u32> {
+    pub fn numbers(&self) -> Vec<u32> {
         self.iter().map(|(number, _)| number).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use oxlair_diagnostic::nearest;
 use oxlair_lang::builtins::{PURE, Signature};
-use oxlair_lang::{Outcome, Types};
+use oxlair_lang::{Holder, Outcome, Types};
 
 use crate::World;
 use crate::commands::{BuiltIn, COMMANDS, Rank, Typed};
@@ -150,6 +150,10 @@ pub(crate) fn help(world: &mut World, typed: &Typed) -> Outcome<()> {
     };
     let mut lines = world.verb_help(&topic);
     lines.extend(page(&topic));
+    if let Some(class) = world.class_by_address(&topic).filter(|_| lines.is_empty()) {
+        let class = world.db.spelling(Holder::Class(class));
+        lines.push(format!("That is a class. A builder can see its parts with \".show {class}\". See also \"help library\"."));
+    }
     if lines.is_empty() {
         let topics =
             TOPICS

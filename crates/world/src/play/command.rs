@@ -21,8 +21,9 @@ pub(crate) struct Command {
 pub(crate) struct Phrase {
     pub text: Value,
     pub found: Match,
-/// Whether it also fits something that another player carries.
-pub passed_over: bool, }
+    /// Whether it also fits something that another player carries.
+    pub passed_over: bool,
+}
 
 impl Phrase {
     fn object(&self) -> ObjectId {
@@ -64,7 +65,9 @@ impl Command {
         let empty = Types::STRING.empty_value();
         let none = Phrase {
             text: empty.clone(),
-            found: Match::None, passed_over: false };
+            found: Match::None,
+            passed_over: false,
+        };
         Self {
             verb: verb.into(),
             argstr: empty,
@@ -103,13 +106,17 @@ impl Command {
                         .clone();
                     *phrase = Phrase {
                         text,
-                        found: Match::Fail, passed_over: false };
+                        found: Match::Fail,
+                        passed_over: false,
+                    };
                     continue;
                 }
             };
             *phrase = Phrase {
                 text: db.name(object).into(),
-                found: Match::Found(object), passed_over: false };
+                found: Match::Found(object),
+                passed_over: false,
+            };
         }
         command.preposition = Preposition::named(&verb.preposition);
         command.argstr = command.dobj.text.clone();
@@ -137,18 +144,21 @@ impl Command {
     }
 
     /// If it is clear only because of what others carry, the same command for a verb that takes
-/// `ambiguous`.
-pub fn with_every_choice(&self) -> Option<Self> {
-let phrases = [&self.dobj, &self.iobj];
-let is_in_doubt = phrases.iter().any(|phrase| phrase.passed_over) && phrases.iter().all(|phrase| phrase.found != Match::Fail);
-let mut command = is_in_doubt.then(|| self.clone())?;
-for phrase in [&mut command.dobj, &mut command.iobj] {
-if phrase.passed_over { phrase.found = Match::Ambiguous(vec![phrase.object()]); }
-}
-Some(command)
-}
+    /// `ambiguous`.
+    pub fn with_every_choice(&self) -> Option<Self> {
+        let phrases = [&self.dobj, &self.iobj];
+        let is_in_doubt = phrases.iter().any(|phrase| phrase.passed_over)
+            && phrases.iter().all(|phrase| phrase.found != Match::Fail);
+        let mut command = is_in_doubt.then(|| self.clone())?;
+        for phrase in [&mut command.dobj, &mut command.iobj] {
+            if phrase.passed_over {
+                phrase.found = Match::Ambiguous(vec![phrase.object()]);
+            }
+        }
+        Some(command)
+    }
 
-/// Free text is only text, even where it happens to name something.
+    /// Free text is only text, even where it happens to name something.
     #[must_use]
     pub fn as_taken_by(&self, verb: &Verb) -> Self {
         let mut command = self.clone();

@@ -54,7 +54,14 @@ fn readings(verb: &str, rest: &str, environment: &Environment, meter: &mut Meter
         splits.drain(SPLITS_FROM_EACH_END..splits.len() - SPLITS_FROM_EACH_END);
     }
     meter.owe(4 * words.len());
-    let mut phrase = |words: &[Word]| { let (found, passed_over) = environment.resolve(words, meter); Phrase { text: text_of(rest, words).into(), found, passed_over } };
+    let mut phrase = |words: &[Word]| {
+        let (found, passed_over) = environment.resolve(words, meter);
+        Phrase {
+            text: text_of(rest, words).into(),
+            found,
+            passed_over,
+        }
+    };
     let argstr = Value::from(rest);
     let mut reading = |before: &[Word], preposition, after: &[Word]| Command {
         verb: verb.into(),
@@ -91,8 +98,9 @@ impl World {
             readings.rotate_right(1);
         }
         let doubted = readings[0].with_every_choice();
-let doubted = doubted.iter().map(|reading| (reading, Round::Mistaken));
-let rounds = readings.iter().map(|reading| (reading, Round::Matched)); for (reading, round) in doubted.chain(rounds).chain([
+        let doubted = doubted.iter().map(|reading| (reading, Round::Mistaken));
+        let rounds = readings.iter().map(|reading| (reading, Round::Matched));
+        for (reading, round) in doubted.chain(rounds).chain([
             (&readings[0], Round::Mistaken),
             (&readings[0], Round::Anything),
         ]) {
@@ -159,16 +167,20 @@ let rounds = readings.iter().map(|reading| (reading, Round::Matched)); for (read
             self.watch_reading(command);
         }
         let first = self.candidates(command, round).next();
-if let Some(first) = first {
-if self.try_candidate(command, first)? { return Ok(true); }
-// A verb that declines is undone, so the search finds the same ones again.
-let others: Vec<_> = self.candidates(command, round).skip(1).collect();
-self.meter.charge(4 * others.len())?;
-for candidate in others {
-if self.try_candidate(command, candidate)? { return Ok(true); }
-}
-}
-// A container may have a verb for what is inside it, though nothing else does.
+        if let Some(first) = first {
+            if self.try_candidate(command, first)? {
+                return Ok(true);
+            }
+            // A verb that declines is undone, so the search finds the same ones again.
+            let others: Vec<_> = self.candidates(command, round).skip(1).collect();
+            self.meter.charge(4 * others.len())?;
+            for candidate in others {
+                if self.try_candidate(command, candidate)? {
+                    return Ok(true);
+                }
+            }
+        }
+        // A container may have a verb for what is inside it, though nothing else does.
         let is_caught = first.is_none()
             && self.barriers(command).last().is_some_and(|(barrier, _)| {
                 self.fitting(*barrier, command, round).next().is_some()
@@ -177,19 +189,22 @@ if self.try_candidate(command, candidate)? { return Ok(true); }
     }
 
     fn candidates(&self, command: &Command, round: Round) -> impl Iterator<Item = Candidate> {
-let receivers = self.receivers(command);
-receivers.flat_map(move |receiver| self.fitting(receiver, command, round))
-}
+        let receivers = self.receivers(command);
+        receivers.flat_map(move |receiver| self.fitting(receiver, command, round))
+    }
 
-fn try_candidate(&mut self, command: &Command, (id, this): Candidate) -> Outcome<bool> {
-let Some(verb) = self.db.program(id).verb() else { return Ok(false); };
-let taken = command.as_taken_by(verb);
-// A verb that takes the words as text is not thereby reached by them.
-let is_reached = taken.objects() == command.objects() || self.receivers(&taken).any(|receiver| receiver == this);
-Ok(is_reached && self.try_delivery(taken, Some((id, this)))?)
-}
+    fn try_candidate(&mut self, command: &Command, (id, this): Candidate) -> Outcome<bool> {
+        let Some(verb) = self.db.program(id).verb() else {
+            return Ok(false);
+        };
+        let taken = command.as_taken_by(verb);
+        // A verb that takes the words as text is not thereby reached by them.
+        let is_reached = taken.objects() == command.objects()
+            || self.receivers(&taken).any(|receiver| receiver == this);
+        Ok(is_reached && self.try_delivery(taken, Some((id, this)))?)
+    }
 
-fn try_delivery(&mut self, command: Command, target: Option<Candidate>) -> Outcome<bool> {
+    fn try_delivery(&mut self, command: Command, target: Option<Candidate>) -> Outcome<bool> {
         let named = command
             .objects()
             .into_iter()

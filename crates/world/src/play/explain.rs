@@ -4,7 +4,8 @@ use oxlair_lang::{Holder, ObjectId, Text};
 
 use super::{Command, Match};
 use crate::World;
-use crate::db::{Spec, Verb};
+use crate::commands::BuiltIn;
+use crate::db::{Spec, Verb, lower};
 
 /// A player's mistake is not echoed back at any length.
 const MAX_ECHO_BYTES: usize = 60;
@@ -23,7 +24,10 @@ impl World {
     pub(super) fn explain(&mut self, readings: &[Command]) -> String {
         let verb = &readings[0].verb;
         if !self.db.is_verb_name(verb) {
-            return "I don't understand that. Type \"help\" for help.".to_owned();
+            return self.respelled(verb).map_or_else(
+                || "I don't understand that. Type \"help\" for help.".to_owned(),
+                |meant| format!("I don't understand that. Did you mean {meant}?"),
+            );
         }
         let is_lost = |reading: &&Command| {
             reading.dobj.found == Match::Fail || reading.iobj.found == Match::Fail
@@ -49,7 +53,9 @@ impl World {
                 Match::None | Match::Found(_) => {}
             }
         }
-        if !forms.is_empty() {
+        if let Some(advice) = self.missing_this(command) {
+            advice
+        } else if !forms.is_empty() {
             format!("You can't do that. Try: {}", forms.join(", or "))
         } else if command.argstr.is_true() {
             format!("You can't {verb} that.")
@@ -60,14 +66,45 @@ impl World {
         }
     }
 
+    /// The command that a word would be with a dot, or without its dot or `@`, as other servers have it.
+    pub(crate) fn respelled(&self, word: &str) -> Option<String> {
+        let (player, bare) = (self.turn.player, lower(word.trim_start_matches(['.', '@'])));
+        if self
+            .db
+            .verbs_named(Holder::Object(player), &bare)
+            .next()
+            .is_some()
+        {
+            return Some(bare.into());
+        }
+        let command = BuiltIn::called(&bare).or_else(|| BuiltIn::called(&format!(".{bare}")))?;
+        (command.rank <= self.rank(player)).then(|| command.name().to_owned())
+    }
+
+    /// For a builder who declared a verb on a thing, and did not say that it takes the thing.
+    fn missing_this(&self, command: &Command) -> Option<String> {
+        let (player, [thing, _]) = (self.turn.player, command.objects());
+        let own = self
+            .db
+            .definitions(Holder::Object(thing))?
+            .verbs
+            .get(&command.verb)?;
+        let [id] = own[..] else { return None };
+        let is_stranded = self.db.program(id).verb()?.takes_nothing()
+            && ![player, self.db.location(player)].contains(&thing);
+        (is_stranded && self.controls(player, Holder::Object(thing))).then(|| format!(
+"That verb takes no object, so it works only from inside. To let it be named, type: .dobj {} this", self.program_spelling(id)))
+    }
+
     /// Whether something nearby has a verb of this name, which it would take as an object.
     fn is_ever_transitive(&mut self, verb: &str) -> bool {
         self.look_around(|environment, _| {
             let db = &environment.world.db;
             environment.objects.iter().any(|&object| {
-                db.verbs_named(Holder::Object(object), verb)
-                    .next()
-                    .is_some()
+                let mut verbs = db
+                    .verbs_named(Holder::Object(object), verb)
+                    .filter_map(|id| db.program(id).verb());
+                verbs.any(|verb| !verb.takes_nothing())
             })
         })
     }
@@ -86,10 +123,13 @@ impl World {
                     && command.objects()[0] != ObjectId::NOTHING
                     && !command.objects().contains(&receiver)
             };
+            // Nor is a form that leaves out the object which has the verb.
+            let is_asked_unnamed = self.receivers(&Command::bare("")).any(|it| it == receiver);
             for verb in verbs.filter(|verb| {
                 !verb.is_for_mistakes()
                     && !command.fits(&self.db, verb, receiver)
                     && !is_beside_the_point(verb)
+                    && (is_asked_unnamed || !verb.takes_nothing())
             }) {
                 let form = self.form(&command.verb, verb, self.db.name(receiver));
                 if forms.len() < 3 && !forms.contains(&form) {

@@ -25,7 +25,7 @@ pub(crate) enum Match {
     None,
     Found(ObjectId),
     /// In the order in which ordinals count them.
-Ambiguous(Vec<ObjectId>),
+    Ambiguous(Vec<ObjectId>),
     Fail,
 }
 
@@ -96,17 +96,20 @@ impl<'a> Environment<'a> {
     }
 
     pub fn resolve_text(&self, phrase: &str, meter: &mut Meter) -> Match {
-        self.resolve(&words(phrase), meter).0 }
+        self.resolve(&words(phrase), meter).0
+    }
 
     /// Also whether it would be ambiguous, were it not that others carry all the rest.
-pub(super) fn resolve(&self, phrase: &[Word], meter: &mut Meter) -> (Match, bool) {
+    pub(super) fn resolve(&self, phrase: &[Word], meter: &mut Meter) -> (Match, bool) {
         match phrase {
             [] => return (Match::None, false),
             [only]
                 if !only.quoted
                     && let Some(found) = self.special(only.text) =>
             {
-                return (found, false); } _ if phrase.len() > MAX_PHRASE_WORDS => return (Match::Fail, false),
+                return (found, false);
+            }
+            _ if phrase.len() > MAX_PHRASE_WORDS => return (Match::Fail, false),
             _ => {}
         }
         let mut typed: SmallVec<[&str; 8]> = phrase
@@ -120,17 +123,19 @@ pub(super) fn resolve(&self, phrase: &[Word], meter: &mut Meter) -> (Match, bool
         let mut found = self.candidates(&typed, meter);
         // Or nobody could `buy hat` beside someone who is wearing one.
         let all = found.len();
-if all > 1 && let free @ 1.. = found.partition_point(|&id| !self.is_held_by_another(id)) {
-found.truncate(free);
-}
-match found[..] {
-[] => (Match::Fail, false),
-[only] => (Match::Found(only), all > 1),
-_ => (Match::Ambiguous(found), false),
-}
-}
+        if all > 1
+            && let free @ 1.. = found.partition_point(|&id| !self.is_held_by_another(id))
+        {
+            found.truncate(free);
+        }
+        match found[..] {
+            [] => (Match::Fail, false),
+            [only] => (Match::Found(only), all > 1),
+            _ => (Match::Ambiguous(found), false),
+        }
+    }
 
-fn is_held_by_another(&self, id: ObjectId) -> bool {
+    fn is_held_by_another(&self, id: ObjectId) -> bool {
         let db = &self.world.db;
         let is_ours = |holder| holder == self.player || holder == db.location(self.player);
         let mut holders = db.containers(id).take_while(|&holder| !is_ours(holder));
@@ -242,11 +247,12 @@ fn is_held_by_another(&self, id: ObjectId) -> bool {
         }
         meter.owe(2 * self.objects.len() + bytes / 8);
         found.sort_unstable();
-if found.len() > 1 {
-meter.owe(2 * found.len());
-found.sort_by_cached_key(|&id| self.is_held_by_another(id));
-}
-found }
+        if found.len() > 1 {
+            meter.owe(2 * found.len());
+            found.sort_by_cached_key(|&id| self.is_held_by_another(id));
+        }
+        found
+    }
 }
 
 pub(super) fn significant_words(name: &str) -> impl Iterator<Item = &str> {

@@ -33,7 +33,10 @@ impl Environment<'_> {
         let mut names_it = |phrase: &String| self.resolve_text(phrase, meter) == Match::Found(id);
         let found = attempts.into_iter().find(&mut names_it).or_else(|| {
             spellings.iter().find_map(|words| {
-                let position = self.candidates(words, meter).iter().position(|&it| it == id)?;
+                let position = self
+                    .candidates(words, meter)
+                    .iter()
+                    .position(|&it| it == id)?;
                 let phrase = format!("{} {}", ordinal(position + 1), words.join(" "));
                 (self.resolve_text(&phrase, meter) == Match::Found(id)).then_some(phrase)
             })

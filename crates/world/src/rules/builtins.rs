@@ -71,10 +71,12 @@ const LONGEST_NAME: usize = 200;
 
 /// In lower case. Beyond ASCII that is slow enough to charge for.
 fn name(world: &mut World, value: &Value) -> Outcome<compact_str::CompactString> {
-let text = value.str()?;
-let text = &text[..text.floor_char_boundary(LONGEST_NAME)];
-if !text.is_ascii() { world.meter.owe(3 * text.len()); }
-Ok(lower(text))
+    let text = value.str()?;
+    let text = &text[..text.floor_char_boundary(LONGEST_NAME)];
+    if !text.is_ascii() {
+        world.meter.owe(3 * text.len());
+    }
+    Ok(lower(text))
 }
 
 fn announce(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
@@ -147,7 +149,10 @@ fn is_inside(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 }
 
 fn has(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    let (holder, name) = (Holder::Object(arguments[0].object()?), name(world, &arguments[1])?);
+    let (holder, name) = (
+        Holder::Object(arguments[0].object()?),
+        name(world, &arguments[1])?,
+    );
     let mut inherited = world.db.inherited(holder).inspect(|_| world.meter.owe(4));
     Ok(inherited
         .any(|own| {
@@ -197,13 +202,13 @@ fn after(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 
 fn cancel(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let function = name(world, &arguments[1])?;
-world.cancel_timers(arguments[0].object()?, &function);
+    world.cancel_timers(arguments[0].object()?, &function);
     Ok(Value::default())
 }
 
 fn pending(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let function = name(world, &arguments[1])?;
-let timers = world.timers_named(arguments[0].object()?, &function);
+    let timers = world.timers_named(arguments[0].object()?, &function);
     let seconds = timers
         .into_iter()
         .map(|(_, due)| due.saturating_sub(world.now).div_ceil(1000).max(1))
@@ -229,7 +234,10 @@ fn random(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 }
 
 fn call(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
-    let (object, function) = (arguments[0].object()?, Member::new(&name(world, &arguments[1])?));
+    let (object, function) = (
+        arguments[0].object()?,
+        Member::new(&name(world, &arguments[1])?),
+    );
     world.call_named(object, &function, &mut arguments[2..])
 }
 

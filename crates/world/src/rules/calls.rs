@@ -135,14 +135,16 @@ impl World {
         let Some(id) = function.map(|note| ProgramId(note.definition)) else {
             return self.call_verb(object, &name.name, arguments);
         };
-        self.check_call(id, object, arguments.len())?;
+        self.check_call(self.turn.frame.rights, id, object, arguments.len())?;
         Ok(self
             .enter(id, object, arguments, |_| {})?
             .unwrap_or_default())
     }
 
+    /// The function, if code with these rights may call it with so many arguments.
     pub(crate) fn callable_function(
         &self,
+        rights: ObjectId,
         object: ObjectId,
         name: &str,
         count: usize,
@@ -154,11 +156,17 @@ impl World {
                 self.db.label(object)
             ));
         };
-        self.check_call(id, object, count).map(|()| id)
+        self.check_call(rights, id, object, count).map(|()| id)
     }
 
     #[inline]
-    fn check_call(&self, id: ProgramId, this: ObjectId, count: usize) -> Outcome<()> {
+    fn check_call(
+        &self,
+        caller: ObjectId,
+        id: ProgramId,
+        this: ObjectId,
+        count: usize,
+    ) -> Outcome<()> {
         let program = self.db.program(id);
         if let Header::Function(function) = &program.header {
             if function.parameters.len() != count {
@@ -170,7 +178,7 @@ impl World {
             }
         }
         let rights = self.rights_of(program, this);
-        if rights != self.turn.frame.rights {
+        if rights != caller {
             let (name, theirs) = (program.name(), self.db.name(rights));
             return fault(format!(
                 "`{name}` on {} is only for code with the rights of {theirs}",
@@ -209,7 +217,7 @@ impl World {
                 self.db.label(object)
             ));
         };
-        self.check_call(id, object, 0)?;
+        self.check_call(self.turn.frame.rights, id, object, 0)?;
         let result = self.with_command(command, |world, index| {
             world.enter(id, object, &mut [], |frame| frame.command = index)
         });
@@ -271,7 +279,7 @@ impl World {
         };
         // The world itself would have called these, so going on to them forges nothing.
         if !is_verb && !is_hook {
-            self.check_call(id, this, arguments.len())?;
+            self.check_call(self.turn.frame.rights, id, this, arguments.len())?;
         }
         let result = self.enter(id, this, arguments, |frame| {
             frame.caller = caller;

@@ -253,12 +253,18 @@ impl World {
     /// Removes the values of these properties from `top` and from all that inherits from it.
     pub(crate) fn forget_values(&mut self, top: Holder, properties: &[PropertyId]) {
         let mut holders = vec![top];
-if let Holder::Class(class) = top && !properties.is_empty() {
-let objects = self.db.objects_with(properties).into_iter().map(Holder::Object);
-holders.extend(objects.filter(|&object| self.db.inherits(object, class)));
-holders.extend(self.db.descendants(class).into_iter().map(Holder::Class));
-}
-for holder in holders {
+        if let Holder::Class(class) = top
+            && !properties.is_empty()
+        {
+            let objects = self
+                .db
+                .objects_with(properties)
+                .into_iter()
+                .map(Holder::Object);
+            holders.extend(objects.filter(|&object| self.db.inherits(object, class)));
+            holders.extend(self.db.descendants(class).into_iter().map(Holder::Class));
+        }
+        for holder in holders {
             properties
                 .iter()
                 .for_each(|&property| self.db.put_value(holder, property, None));
@@ -393,7 +399,7 @@ for holder in holders {
         if seconds > MAX_TIMER_SECONDS {
             return fault("a timer cannot wait more than ten years");
         }
-        self.callable_function(object, function, arguments.len())?;
+        self.callable_function(self.turn.frame.rights, object, function, arguments.len())?;
         self.meter.charge(arguments.iter().map(Value::size).sum())?;
         let delay = ((seconds * 1000.0).round() as u64).max(MIN_TIMER_MS);
         let (rights, player) = (self.turn.frame.rights, self.turn.player);

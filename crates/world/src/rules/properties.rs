@@ -140,24 +140,24 @@ impl World {
         self.meter.charge(value.size() / 8)?;
         let changes = self.db.journal().len();
         let payer = self.payer_for(object);
-self.db.put_own(object, id, Some(value), payer);
+        self.db.put_own(object, id, Some(value), payer);
         self.meter
             .owe((self.db.journal().len() - changes) * CHANGE_STEPS);
         Ok(())
     }
 
     /// Code that stores something on another's object spends its own quota, not theirs.
-fn payer_for(&mut self, object: ObjectId) -> Option<ObjectId> {
-let payer = Some(self.turn.frame.rights).filter(|_| !self.rights_control(object));
-let values = &self.db.object(object).values;
-if payer.is_some() || values.get(PropertyId::PAYERS).is_some() {
-// A change of payer reads them all.
-self.meter.owe(4 * values.iter().count());
-}
-payer
-}
+    fn payer_for(&mut self, object: ObjectId) -> Option<ObjectId> {
+        let payer = Some(self.turn.frame.rights).filter(|_| !self.rights_control(object));
+        let values = &self.db.object(object).values;
+        if payer.is_some() || values.get(PropertyId::PAYERS).is_some() {
+            // A change of payer reads them all.
+            self.meter.owe(4 * values.iter().count());
+        }
+        payer
+    }
 
-fn write_attribute(
+    fn write_attribute(
         &mut self,
         object: ObjectId,
         member: &Member,
@@ -244,7 +244,7 @@ fn write_attribute(
             {
                 self.meter.charge(CHANGE_STEPS + edit.size() / 8)?;
                 let payer = self.payer_for(object);
-return self.db.edit_value(object, id, edit, payer, &mut self.meter);
+                return self.db.edit_value(object, id, edit, payer, &mut self.meter);
             }
         }
         let mut value = self.read(object, member)?;

@@ -1,10 +1,10 @@
 //! What the checker is told about the world, and how names in source are bound.
 
 use compact_str::{CompactString, format_compact};
-use oxlair_diagnostic::nearest;
+use oxlair_diagnostic::{Diagnostic, Span, nearest};
 use oxlair_lang::builtins::Signature;
 use oxlair_lang::{
-    Context, Holder, Lookup, MemberKind, Meter, ObjectId, Reference, Scope, Unresolved,
+    Context, Holder, Lookup, MemberKind, Meter, ObjectId, Reference, Scope, Unresolved, Value,
 };
 
 use super::BUILTINS;
@@ -80,6 +80,22 @@ pub(crate) struct WorldScope<'a> {
     pub unchecked: bool,
 }
 
+impl World {
+    /// The value that a stretch of `text` spells, at the transaction's expense.
+    pub(crate) fn constant(
+        &mut self,
+        text: &str,
+        span: Span,
+        names: Names,
+    ) -> Result<Value, Vec<Diagnostic>> {
+        let mut meter = std::mem::take(&mut self.meter);
+        let value =
+            oxlair_lang::constant(text, span, &mut WorldScope::new(self, names), &mut meter);
+        self.meter = meter;
+        value
+    }
+}
+
 impl<'a> WorldScope<'a> {
     pub fn new(world: &'a World, names: Names<'a>) -> Self {
         Self {
@@ -139,24 +155,35 @@ impl<'a> WorldScope<'a> {
     }
 
     fn find_key(&self, key: &str) -> Result<Holder, Unresolved> {
-        let own = match self.names { Names::InArea(area) => area, _ => "" };
-let (area, name) = key.split_once("::").unwrap_or((own, key));
-let db = &self.world.db;
-if let Some(object) = self.world.object_by_key(&format!("{area}::{name}")) {
-return Ok(Holder::Object(object));
-}
-let has_it = |other: &&str| db.keyed(&format!("{other}::{name}")).is_some();
-let elsewhere = db.keyed_areas().filter(has_it).min();
-let meant = elsewhere.map(|area| format!("{area}::{name}")).or_else(|| {
-let mut known: Vec<_> = db.keys_in(area).map(|(key, _)| key).take(MAX_KEYS_COMPARED).collect();
-known.sort_unstable();
-Some(format!("{}{}", &key[..key.len() - name.len()], nearest(name, known)?))
-});
-let hint = meant.map(|near| format!("did you mean `@{near}`?"));
-unresolved(format!("no object has the key `@{key}`"), hint)
-}
+        let own = match self.names {
+            Names::InArea(area) => area,
+            _ => "",
+        };
+        let (area, name) = key.split_once("::").unwrap_or((own, key));
+        let db = &self.world.db;
+        if let Some(object) = self.world.object_by_key(&format!("{area}::{name}")) {
+            return Ok(Holder::Object(object));
+        }
+        let has_it = |other: &&str| db.keyed(&format!("{other}::{name}")).is_some();
+        let elsewhere = db.keyed_areas().filter(has_it).min();
+        let meant = elsewhere.map(|area| format!("{area}::{name}")).or_else(|| {
+            let mut known: Vec<_> = db
+                .keys_in(area)
+                .map(|(key, _)| key)
+                .take(MAX_KEYS_COMPARED)
+                .collect();
+            known.sort_unstable();
+            Some(format!(
+                "{}{}",
+                &key[..key.len() - name.len()],
+                nearest(name, known)?
+            ))
+        });
+        let hint = meant.map(|near| format!("did you mean `@{near}`?"));
+        unresolved(format!("no object has the key `@{key}`"), hint)
+    }
 
-fn find_handle(
+    fn find_handle(
         &self,
         handle: &str,
         player: ObjectId,

@@ -181,16 +181,44 @@ fn one_builder_s_part_names_objects_by_key_and_reports_plain_numbers() {
     assert_same(&export, &elsewhere.world.export_areas(Some(ADA)), "");
 }
 
-#[test]
-fn a_stale_program_and_awkward_names_do_not_spoil_an_export() {
-    let mut bench = Bench::new(0);
-    bench.set_up(ADA, ".create root lamp\n.string #4.s\n.number #4.endobject\n.set #4.endobject 5\n.number #4.unchecked\n.set #4.unchecked 2\n.verb #4.rub\n.program #4.rub\ntell(lamp.s)\n.end\n.rmprop #4.s");
+/// The export of what the wizard builds with these lines, which must load and export the same.
+fn exported(lines: &str) -> Export {
+    let mut bench = Bench::with(Settings::default(), 0);
+    bench.set_up(ObjectId::WIZARD, lines);
     let export = bench.world.export_areas(None);
-    assert!(
-        export.warnings[0].starts_with("#4.rub, line 1:"),
-        "{export:?}"
-    );
-    let mut copy = World::minimal(settings(), 0);
+    let mut settings = Settings::default();
+    settings.limits.objects = 2;
+    let mut copy = World::minimal(settings, 0);
     load(&mut copy, ObjectId::WIZARD, &export);
-    assert_same(&export, &copy.export_areas(None), "");
+    assert_same(&export, &copy.export_areas(None), lines);
+    export
+}
+
+#[test]
+fn a_stale_program_is_exported_with_a_warning() {
+    for lines in [
+        ".string me.s\n.function me.f()\n.program me.f\ntell(me.s)\n.end\n.rmprop me.s",
+        ".function me.f(a)\n.program me.f\nreturn a\n.end\n.function me.f(b)",
+    ] {
+        let warnings = exported(lines).warnings;
+        assert!(warnings[0].starts_with("#1.f, line 1:"), "{warnings:?}");
+    }
+}
+
+#[test]
+fn awkward_worlds_export_the_same_after_loading() {
+    let longest_program = "valid(x)\n".repeat(7000);
+    for lines in [
+        ".number me.endobject\n.set me.endobject 5\n.number me.unchecked\n.set me.unchecked 2",
+        &format!(".create root x\n.verb me.v\n.program me.v\n{longest_program}.end"),
+        ".set me.name Merlin\n.set ada.name wizard",
+        ".unset &root.matchable\n.unset me.accessible",
+        // Timers that can now only fail.
+        ".function me.f(a)\n.eval after(9, me:f(1))\n.function me.f()",
+        ".create root x\n.function x.f()\n.eval after(9, x:f())\n.chown x to ada",
+        // More than the other world's quota.
+        ".create root x\n.create root y\n.chown x to ada\n.chown y to ada",
+    ] {
+        exported(lines);
+    }
 }
