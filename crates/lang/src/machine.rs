@@ -16,13 +16,25 @@ const CALL_STEPS: usize = 6;
 const CATCH_STEPS: usize = 40;
 
 /// Runs a program, taking its arguments. Gives `None` if it returned no value.
-#[inline]
+#[inline(always)]
 pub fn run<H: Host>(code: &Code, host: &mut H, arguments: &mut [Value]) -> Outcome<Option<Value>> {
+    let mut value = Value::default();
+    Ok(run_into(code, host, arguments, &mut value)?.then_some(value))
+}
+
+/// Says whether it set `value`. Returning that inside the outcome would stall the processor.
+#[inline(never)]
+fn run_into<H: Host>(
+    code: &Code,
+    host: &mut H,
+    arguments: &mut [Value],
+    value: &mut Value,
+) -> Outcome<bool> {
     let spare = host.meter().spare_registers.pop();
     let mut registers = spare.unwrap_or_else(new_registers);
     let used = &mut registers[..code.registers];
     for (register, argument) in used.iter_mut().zip(arguments) {
-        mem::swap(register, argument);
+        *register = mem::take(argument);
     }
     let mut machine = Machine {
         code,
@@ -31,11 +43,14 @@ pub fn run<H: Host>(code: &Code, host: &mut H, arguments: &mut [Value]) -> Outco
         handlers: Vec::new(),
     };
     let result = machine.run();
+    if let Ok(Some(register)) = result {
+        *value = mem::take(&mut registers[register as usize]);
+    }
     for register in &mut registers[..code.registers] {
         put_number(register, 0);
     }
     host.meter().spare_registers.push(registers);
-    result
+    result.map(|register| register.is_some())
 }
 
 #[cold]
@@ -57,8 +72,9 @@ struct Handler<S> {
 }
 
 impl<H: Host> Machine<'_, H> {
+    /// Gives the register that holds what was returned.
     #[inline(always)]
-    fn run(&mut self) -> Outcome<Option<Value>> {
+    fn run(&mut self) -> Outcome<Option<Register>> {
         let mut next = 0;
         loop {
             let result = self.execute(&mut next);
@@ -82,7 +98,7 @@ impl<H: Host> Machine<'_, H> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, next: &mut usize) -> Outcome<Option<Value>> {
+    fn execute(&mut self, next: &mut usize) -> Outcome<Option<Register>> {
         let (code, host, r) = (self.code, &mut *self.host, &mut *self.registers);
         let ops = code.ops.as_slice();
         macro_rules! r {
@@ -263,7 +279,7 @@ impl<H: Host> Machine<'_, H> {
                     target: handler as usize,
                 }),
                 Op::EndTry => drop(self.handlers.pop()),
-                Op::Return { value } => return Ok(Some(mem::take(&mut r![value]))),
+                Op::Return { value } => return Ok(Some(value)),
                 Op::End => return Ok(None),
             }
         }

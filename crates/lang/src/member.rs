@@ -12,20 +12,22 @@ pub struct Member {
     /// In lower case.
     pub name: CompactString,
     pub attribute: Option<Attribute>,
-    /// The host's latest look-ups from this place: what each was for, and what it found.
-    notes: [Cell<(u64, Note)>; NOTES],
+    /// The host's latest look-ups from this place.
+    notes: [Note; NOTES],
 }
 
 /// A loop over a room's contents meets objects of several classes.
 const NOTES: usize = 4;
 
-/// What a look-up found, in the host's own numbers.
-#[derive(Clone, Copy, Debug, Default)]
+/// What a look-up was for and what it found, in the host's own numbers. It is read where it lies,
+/// since copying it takes longer than the rest of reading a property.
+#[derive(Debug, Default)]
 pub struct Note {
-    pub definition: u32,
+    key: Cell<u64>,
+    pub definition: Cell<u32>,
     /// The class whose default applies, if not the definition's own.
-    pub default_from: Option<ClassId>,
-    pub is_private: bool,
+    pub default_from: Cell<Option<ClassId>>,
+    pub is_private: Cell<bool>,
 }
 
 impl Member {
@@ -33,18 +35,24 @@ impl Member {
         Self {
             name: name.into(),
             attribute: Attribute::named(name),
-            notes: std::array::from_fn(|_| Cell::new((u64::MAX, Note::default()))),
+            notes: std::array::from_fn(|_| Note {
+                key: u64::MAX.into(),
+                ..Note::default()
+            }),
         }
     }
 
     #[inline]
-    pub fn recall(&self, key: u64) -> Option<Note> {
-        let (noted, note) = self.notes[key as usize % NOTES].get();
-        (noted == key).then_some(note)
+    pub fn recall(&self, key: u64) -> Option<&Note> {
+        Some(&self.notes[key as usize % NOTES]).filter(|note| note.key.get() == key)
     }
 
-    pub fn note(&self, key: u64, note: Note) {
-        self.notes[key as usize % NOTES].set((key, note));
+    /// The note to fill in for `key`, in place of an older one.
+    pub fn note(&self, key: u64, definition: u32) -> &Note {
+        let note = &self.notes[key as usize % NOTES];
+        note.key.set(key);
+        note.definition.set(definition);
+        note
     }
 }
 

@@ -55,7 +55,7 @@ pub(super) fn to_json(meter: &mut Meter, arguments: &mut [Value]) -> Outcome<Val
 
 fn json_of(value: &Value) -> Json {
     match value {
-        Value::Float(float) => (*float).into(),
+        Value::Float(float) => float.get().into(),
         Value::String(text) => text.as_str().into(),
         Value::List(list) => list.items().iter().map(json_of).collect(),
         Value::Map(map) => {

@@ -7,7 +7,7 @@ use crate::{Meter, Outcome, Value, fault};
 
 pub(super) fn abs(_: &mut Meter, arguments: &mut [Value]) -> Outcome<Value> {
     match &arguments[0] {
-        Value::Float(float) => Value::finite(float.abs()),
+        Value::Float(float) => Value::finite(float.get().abs()),
         other => other
             .number()?
             .checked_abs()
@@ -47,7 +47,7 @@ pub(super) fn sum(meter: &mut Meter, arguments: &mut [Value]) -> Outcome<Value> 
 
 pub(super) fn to_whole(value: &Value, rounding: fn(f64) -> f64) -> Outcome<Value> {
     match value {
-        Value::Float(float) => i64::try_from(rounding(*float) as i128)
+        Value::Float(float) => i64::try_from(rounding(float.get()) as i128)
             .map_or_else(|_| overflow(), |number| Ok(number.into())),
         other => Ok(other.number()?.into()),
     }

@@ -209,7 +209,7 @@ impl Compiler<'_> {
         };
         self.compiled.references.push((span, reference, holder));
         match holder {
-            Holder::Class(class) => self.literal(Value::Class(class), to, span),
+            Holder::Class(class) => self.literal(class.into(), to, span),
             Holder::Object(object) => Known {
                 holder: Some(holder),
                 ..self.literal(object.into(), to, span)

@@ -4,7 +4,6 @@
 use std::mem;
 use std::rc::Rc;
 
-use hashbrown::hash_map::Entry;
 use serde::{Deserialize, Serialize};
 
 use super::collections::Key;
@@ -242,14 +241,10 @@ fn set(
         Value::Map(map) => {
             meter.owe_bytes(key.size() + MAP_ENTRY_BYTES);
             let map = own_map(map, meter);
-            let old = match map.entries.entry(Key::new(key)?) {
-                Entry::Occupied(mut entry) => Some(entry.insert(value)),
-                Entry::Vacant(entry) => {
-                    map.size += key.size();
-                    entry.insert(value);
-                    None
-                }
-            };
+            let old = map.entries.insert(Key::new(key)?, value);
+            if old.is_none() {
+                map.size += key.size();
+            }
             (old, &mut map.size, &mut map.inner_depth)
         }
         _ => return target.wanted(Types::COLLECTION),

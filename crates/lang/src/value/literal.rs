@@ -46,8 +46,8 @@ impl Value {
         match self {
             Self::Number(number) => write!(out, "{number}"),
             Self::Float(float) => write!(out, "{float:?}"),
-            Self::Object(object) => out.write_str(&name(Holder::Object(*object))),
-            Self::Class(class) => out.write_str(&name(Holder::Class(*class))),
+            Self::Object(object) => out.write_str(&name(Holder::Object(object.get()))),
+            Self::Class(class) => out.write_str(&name(Holder::Class(class.get()))),
             Self::String(text) => write_text(text, out),
             Self::List(list) => {
                 out.write_char('[')?;

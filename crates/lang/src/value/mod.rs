@@ -6,6 +6,7 @@ mod literal;
 pub(crate) mod operators;
 mod text;
 mod types;
+mod word;
 
 use std::fmt;
 use std::rc::Rc;
@@ -17,6 +18,7 @@ pub use edit::{Edit, EditKind};
 pub use literal::quoted;
 pub use text::{Colour, Run, Text, clean, clean_source};
 pub use types::Types;
+use word::Word;
 
 use crate::{Outcome, fault};
 
@@ -74,9 +76,9 @@ pub enum Holder {
 pub enum Value {
     Number(i64),
     /// Always finite.
-    Float(f64),
-    Object(ObjectId),
-    Class(ClassId),
+    Float(Word<f64>),
+    Object(Word<ObjectId>),
+    Class(Word<ClassId>),
     String(Rc<Text>),
     List(Rc<List>),
     Map(Rc<Map>),
@@ -128,9 +130,9 @@ impl Value {
     pub fn is_true(&self) -> bool {
         match self {
             Self::Number(number) => *number != 0,
-            Self::Float(float) => *float != 0.0,
-            Self::Object(object) => object.number() > 0,
-            Self::Class(class) => class.0 != 0,
+            Self::Float(float) => float.get() != 0.0,
+            Self::Object(object) => object.get().number() > 0,
+            Self::Class(class) => class.get().0 != 0,
             Self::String(text) => !text.as_str().is_empty(),
             Self::List(list) => !list.items.is_empty(),
             Self::Map(map) => !map.is_empty(),
@@ -142,8 +144,8 @@ impl Value {
     pub fn whole(&self) -> Option<i64> {
         match self {
             Self::Number(number) => Some(*number),
-            Self::Object(object) => Some(object.number()),
-            Self::Class(class) => Some(class.0.into()),
+            Self::Object(object) => Some(object.get().number()),
+            Self::Class(class) => Some(class.get().0.into()),
             _ => None,
         }
     }
@@ -155,7 +157,7 @@ impl Value {
 
     pub fn float(&self) -> Outcome<f64> {
         match self {
-            Self::Float(float) => Ok(*float),
+            Self::Float(float) => Ok(float.get()),
             _ => Ok(self.number()? as f64),
         }
     }
@@ -163,7 +165,7 @@ impl Value {
     #[inline]
     pub fn object(&self) -> Outcome<ObjectId> {
         match self {
-            Self::Object(object) => Ok(*object),
+            Self::Object(object) => Ok(object.get()),
             Self::Number(number) => match i32::try_from(*number) {
                 Ok(number @ -1..) => Ok(ObjectId(number as u32)),
                 _ => fault(format!("there is no object #{number}")),
@@ -174,7 +176,7 @@ impl Value {
 
     pub fn class(&self) -> Outcome<ClassId> {
         match self {
-            Self::Class(class) => Ok(*class),
+            Self::Class(class) => Ok(class.get()),
             Self::Number(number) => u32::try_from(*number)
                 .map(ClassId)
                 .or_else(|_| fault(format!("there is no class &{number}"))),
@@ -217,9 +219,9 @@ impl Value {
         }
         match to {
             Types::NUMBER => self.number().map(Self::Number),
-            Types::FLOAT => self.float().map(Self::Float),
-            Types::OBJECT => self.object().map(Self::Object),
-            Types::CLASS => self.class().map(Self::Class),
+            Types::FLOAT => self.float().and_then(Self::finite),
+            Types::OBJECT => self.object().map(Self::from),
+            Types::CLASS => self.class().map(Self::from),
             _ => self.wanted(to),
         }
     }
@@ -229,7 +231,7 @@ impl Value {
             return fault("the result is not a finite number");
         }
         // Adding zero turns -0.0 into 0.0, so that equal floats are stored alike.
-        Ok(Self::Float(float + 0.0))
+        Ok(Self::Float((float + 0.0).into()))
     }
 
     #[cold]
@@ -266,8 +268,15 @@ impl From<bool> for Value {
 }
 
 impl From<ObjectId> for Value {
+    #[inline]
     fn from(object: ObjectId) -> Self {
-        Self::Object(object)
+        Self::Object(object.into())
+    }
+}
+
+impl From<ClassId> for Value {
+    fn from(class: ClassId) -> Self {
+        Self::Class(class.into())
     }
 }
 

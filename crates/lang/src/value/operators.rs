@@ -136,9 +136,9 @@ impl Value {
             order.then((float as i128).cmp(&whole.into()))
         };
         match (self, other) {
-            (Self::Float(a), Self::Float(b)) => Some(a.total_cmp(b)),
-            (Self::Float(a), b) => Some(mixed(*a, b.whole()?)),
-            (a, Self::Float(b)) => Some(mixed(*b, a.whole()?).reverse()),
+            (Self::Float(a), Self::Float(b)) => Some(a.get().total_cmp(&b.get())),
+            (Self::Float(a), b) => Some(mixed(a.get(), b.whole()?)),
+            (a, Self::Float(b)) => Some(mixed(b.get(), a.whole()?).reverse()),
             (a, b) => Some(a.whole()?.cmp(&b.whole()?)),
         }
     }

@@ -74,9 +74,9 @@ impl Types {
     /// The default of a property that was defined without one.
     pub fn empty_value(self) -> Value {
         match self {
-            Self::FLOAT => Value::Float(0.0),
-            Self::OBJECT => Value::Object(ObjectId::NOTHING),
-            Self::CLASS => Value::Class(ClassId::ROOT),
+            Self::FLOAT => Value::Float(0.0.into()),
+            Self::OBJECT => ObjectId::NOTHING.into(),
+            Self::CLASS => ClassId::ROOT.into(),
             Self::STRING => Value::String(Rc::default()),
             Self::LIST => Value::List(Rc::default()),
             Self::MAP => Value::Map(Rc::default()),

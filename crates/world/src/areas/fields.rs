@@ -33,7 +33,7 @@ impl World {
         let db = &self.db;
         let own = |property| db.own_values(holder).get(property).cloned();
         match (Attribute::named(name), holder) {
-            (Some(Attribute::Class), _) => db.above(holder).map(Value::Class),
+            (Some(Attribute::Class), _) => db.above(holder).map(Value::from),
             (Some(Attribute::Owner), _) => Some(db.owner_of(holder).into()),
             (Some(Attribute::Handles), _) => own(PropertyId::HANDLES),
             (Some(Attribute::Lookverb), _) => own(PropertyId::LOOKVERB),
@@ -89,9 +89,9 @@ impl World {
                         .is_some_and(|area| area.start.map(Value::from).as_ref() == Some(value))
             }
             "class" => {
-                *value == Value::Class(ClassId::ROOT)
+                *value == Value::from(ClassId::ROOT)
                     || entrance.is_some_and(|area| {
-                        area.player_class.map(Value::Class).as_ref() == Some(value)
+                        area.player_class.map(Value::from).as_ref() == Some(value)
                     })
             }
             FEATURES => entrance
@@ -218,7 +218,7 @@ impl World {
 
 pub(super) fn timer_field(seconds: f64, rights: ObjectId, arguments: Vec<Value>) -> Value {
     [
-        Value::Float(seconds),
+        Value::Float(seconds.into()),
         rights.into(),
         arguments.into_iter().collect(),
     ]

@@ -82,7 +82,7 @@ impl Load<'_> {
         for subject in subjects {
             let (area, entry) = (subject.area, subject.entry);
             if subject.holder != Holder::Class(ClassId::ROOT) {
-                let parent = self.parent(area, entry).map(Value::Class);
+                let parent = self.parent(area, entry).map(Value::from);
                 self.merge(subject, "class", parent, entry.parent.unwrap_or(entry.span));
             }
             if entry.kind != EntryKind::Player && entry.access != Some("published") {
@@ -307,7 +307,7 @@ impl Load<'_> {
                 said.entry(name)
                     .or_insert((Vec::new(), item.span))
                     .0
-                    .push(timer_field(seconds, rights, arguments));
+                    .push(timer_field(seconds.get(), rights, arguments));
             }
         }
         for (name, (timers, span)) in said {

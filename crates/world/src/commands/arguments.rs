@@ -173,7 +173,7 @@ impl World {
             Types::STRING => return Ok(unquote(text).as_deref().unwrap_or(text).into()),
             _ if text.is_empty() => return Ok(types.empty_value()),
             Types::OBJECT if !is_source => self.thing(text)?.into(),
-            Types::CLASS if !is_source => Value::Class(self.class(text)?),
+            Types::CLASS if !is_source => Value::from(self.class(text)?),
             Types::NUMBER | Types::FLOAT
                 if !is_source && !["me", "here"].contains(&text) && !text.starts_with('&') =>
             {

@@ -76,7 +76,12 @@ impl Database {
     /// What a mention in a program found before, in an object of the same shape, if nothing has
     /// been redefined since.
     #[inline(always)]
-    pub fn recall(&self, object: ObjectId, slot: &ObjectSlot, member: &Member) -> Option<Note> {
+    pub fn recall<'m>(
+        &self,
+        object: ObjectId,
+        slot: &ObjectSlot,
+        member: &'m Member,
+    ) -> Option<&'m Note> {
         member.recall(self.shape(object, slot))
     }
 
@@ -90,7 +95,7 @@ impl Database {
     }
 
     /// Finds a property, for [`Self::recall`] too. The object must exist.
-    pub fn look_up_property(&self, object: ObjectId, member: &Member) -> Option<Note> {
+    pub fn look_up_property<'m>(&self, object: ObjectId, member: &'m Member) -> Option<&'m Note> {
         let id = self.property_named(Holder::Object(object), &member.name)?;
         let default_from = self
             .lineage(Holder::Object(object))
@@ -98,31 +103,24 @@ impl Database {
                 Holder::Class(class) => self.class(class).values.get(id).map(|_| class),
                 Holder::Object(_) => None,
             });
-        let note = Note {
-            definition: id.0,
-            default_from,
-            is_private: self.property(id).private,
-        };
-        member.note(self.shape(object, &self.objects[object.0]), note);
+        let note = member.note(self.shape(object, &self.objects[object.0]), id.0);
+        note.default_from.set(default_from);
+        note.is_private.set(self.property(id).private);
         Some(note)
     }
 
     /// The same for a function.
-    pub fn look_up_function(&self, object: ObjectId, member: &Member) -> Option<Note> {
-        let note = Note {
-            definition: self.function_named(Holder::Object(object), &member.name)?.0,
-            ..Note::default()
-        };
-        member.note(self.shape(object, &self.objects[object.0]), note);
-        Some(note)
+    pub fn look_up_function<'m>(&self, object: ObjectId, member: &'m Member) -> Option<&'m Note> {
+        let id = self.function_named(Holder::Object(object), &member.name)?;
+        Some(member.note(self.shape(object, &self.objects[object.0]), id.0))
     }
 
     /// [`Self::value`], without walking the classes.
     #[inline(always)]
-    pub fn noted_value<'a>(&'a self, object: &'a Object, note: Note) -> &'a Value {
-        let id = PropertyId(note.definition);
+    pub fn noted_value<'a>(&'a self, object: &'a Object, note: &Note) -> &'a Value {
+        let id = PropertyId(note.definition.get());
         let own = object.values.get(id);
-        own.or_else(|| self.class(note.default_from?).values.get(id))
+        own.or_else(|| self.class(note.default_from.get()?).values.get(id))
             .unwrap_or_else(|| &self.property(id).default)
     }
 

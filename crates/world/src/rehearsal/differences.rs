@@ -101,10 +101,10 @@ impl Rehearsal {
 
     fn value_text(&self, value: &Value) -> String {
         match *value {
-            Value::Object(ObjectId::NOTHING) => "no".into(),
-            Value::Object(id) if id == self.player => "player".into(),
-            Value::Object(id) if self.is_created(id) => "a created object".into(),
-            Value::Object(id) => self.world.db.name(id).into(),
+            Value::Object(id) if id.get() == ObjectId::NOTHING => "no".into(),
+            Value::Object(id) if id.get() == self.player => "player".into(),
+            Value::Object(id) if self.is_created(id.get()) => "a created object".into(),
+            Value::Object(id) => self.world.db.name(id.get()).into(),
             _ if value.size() > BRIEF_BYTES => format!("{} ({})", value.brief(), digest(value)),
             _ => value.to_string(),
         }

@@ -102,12 +102,12 @@ impl Renumbering<'_> {
 
     fn value(&self, value: &Value) -> Value {
         match value {
-            Value::Object(id) => self.id(*id).into(),
+            Value::Object(id) => self.id(id.get()).into(),
             Value::Number(number) if let Some(new) = self.number(*number) => {
                 Value::Number(new.into())
             }
-            Value::Float(float) if let Some(new) = self.number(*float as i64) => {
-                Value::Float(f64::from(new) + float.fract())
+            Value::Float(float) if let Some(new) = self.number(float.get() as i64) => {
+                Value::Float((f64::from(new) + float.get().fract()).into())
             }
             Value::String(text) if let Cow::Owned(new) = self.text(text.as_str()) => new.into(),
             Value::List(list) => list.items().iter().map(|it| self.value(it)).collect(),

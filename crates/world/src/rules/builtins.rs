@@ -32,7 +32,7 @@ pub(crate) static BUILTINS: Table<Builtin> = builtins! {
         valid(thing: ANY) -> NUMBER, 1, "Whether it is an object that exists." => |w, a| Ok(a[0].object().is_ok_and(|object| w.db.exists(object)).into());
         is_a(thing: OBJECT, class: CLASS) -> NUMBER, 2, "Whether it belongs to the class, or to one below it." => is_a;
         is_inside(thing: OBJECT, place: OBJECT) -> NUMBER, 2, "Whether it is inside the place, at any depth." => is_inside;
-        class_named(name: STRING) -> ANY, 6, "The class with that name, or $nothing." => |w, a| name(w, &a[0]).map(|name| w.db.class_named(&name).map_or(ObjectId::NOTHING.into(), Value::Class));
+        class_named(name: STRING) -> ANY, 6, "The class with that name, or $nothing." => |w, a| name(w, &a[0]).map(|name| w.db.class_named(&name).map_or(ObjectId::NOTHING.into(), Value::from));
         has(thing: OBJECT, name: STRING) -> NUMBER, 10, "Whether it has a property, function or verb of that name." => has;
         property(thing: OBJECT, name: STRING) -> ANY, 12, "Reads the property that a string names." => |w, a| name(w, &a[1]).and_then(|name| w.read(a[0].object()?, &Member::new(&name)));
         set_property(thing: OBJECT, name: STRING, value: ANY) -> NONE, 12, "Sets the property that a string names." => |w, a| done(name(w, &a[1]).and_then(|name| w.write(a[0].object()?, &Member::new(&name), &a[2])));
@@ -92,8 +92,8 @@ fn contents(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     world.meter.charge(2 * db.contents(place).len())?;
     let mut things = Vec::with_capacity(db.contents(place).len());
     match arguments.get(1).is_some_and(Value::is_true) {
-        true => things.extend(db.contents(place).map(Value::Object)),
-        false => things.extend(db.visible_contents(place).map(Value::Object)),
+        true => things.extend(db.contents(place).map(Value::from)),
+        false => things.extend(db.visible_contents(place).map(Value::from)),
     }
     Ok(Value::List(Rc::new(things.into())))
 }

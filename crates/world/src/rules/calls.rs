@@ -45,7 +45,7 @@ impl Program {
 
 impl World {
     /// Runs a program on `this`, in a frame that follows from the caller's and that `adjust` may alter.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         id: ProgramId,
@@ -93,7 +93,7 @@ impl World {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_in(
         &mut self,
         frame: Frame,
@@ -132,7 +132,7 @@ impl World {
             self.meter.owe(3 * self.db.class_depth(slot.object.class));
             self.db.look_up_function(object, name)
         });
-        let Some(id) = function.map(|note| ProgramId(note.definition)) else {
+        let Some(id) = function.map(|note| ProgramId(note.definition.get())) else {
             return self.call_verb(object, &name.name, arguments);
         };
         self.check_call(self.turn.frame.rights, id, object, arguments.len())?;
@@ -159,7 +159,7 @@ impl World {
         self.check_call(rights, id, object, count).map(|()| id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_call(
         &self,
         caller: ObjectId,

@@ -17,7 +17,7 @@ pub(crate) const CHANGE_STEPS: usize = 30;
 
 impl World {
     #[inline(always)]
-    fn find_property(&mut self, object: ObjectId, member: &Member) -> Outcome<Note> {
+    fn find_property<'m>(&mut self, object: ObjectId, member: &'m Member) -> Outcome<&'m Note> {
         match self.db.recall(object, self.db.slot(object)?, member) {
             Some(note) => Ok(note),
             None => self.look_up_property(object, member),
@@ -25,7 +25,7 @@ impl World {
     }
 
     #[inline(never)]
-    fn look_up_property(&mut self, object: ObjectId, member: &Member) -> Outcome<Note> {
+    fn look_up_property<'m>(&mut self, object: ObjectId, member: &'m Member) -> Outcome<&'m Note> {
         let depth = self.db.class_depth(self.db.object(object).class);
         self.meter.owe(4 * depth);
         self.db.look_up_property(object, member).map_or_else(
@@ -51,7 +51,9 @@ impl World {
         }
         let slot = self.db.slot(object)?;
         match self.db.recall(object, slot, member) {
-            Some(note) if !note.is_private => into.assign(self.db.noted_value(&slot.object, note)),
+            Some(note) if !note.is_private.get() => {
+                into.assign(self.db.noted_value(&slot.object, note))
+            }
             _ => *into = self.read(object, member)?,
         }
         Ok(())
@@ -63,8 +65,8 @@ impl World {
             return self.attribute(object, attribute);
         }
         let note = self.find_property(object, member)?;
-        let id = PropertyId(note.definition);
-        if note.is_private {
+        let id = PropertyId(note.definition.get());
+        if note.is_private.get() {
             if !self.may_set(object, id) {
                 return fault(format!(
                     "`{}` of {} is private",
@@ -81,7 +83,7 @@ impl World {
         let record = &self.db.slot(object)?.object;
         let text = match attribute {
             Attribute::Location => return Ok(record.location.into()),
-            Attribute::Class => return Ok(Value::Class(record.class)),
+            Attribute::Class => return Ok(record.class.into()),
             Attribute::Owner => return Ok(record.owner.into()),
             Attribute::Flag(flag) => return Ok(self.db.flag(object, flag).into()),
             Attribute::Contents => {
@@ -99,7 +101,7 @@ impl World {
 
     #[inline(always)]
     fn find_settable(&mut self, object: ObjectId, member: &Member) -> Outcome<PropertyId> {
-        let id = PropertyId(self.find_property(object, member)?.definition);
+        let id = PropertyId(self.find_property(object, member)?.definition.get());
         if !self.may_set(object, id) {
             return self.no_right_to_set(object, member);
         }
