@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use crate::driver::Connection;
 use crate::loops::LOOPS;
 use crate::measure::process::{Process, pipe_through};
+use crate::moo::{Family, Moo};
 
 /// Players below this number are ten to a room, with a widget each. The rest share the hall.
 pub const HOUSED: usize = 10_000;
@@ -20,18 +21,17 @@ pub const IN_HALL: usize = 201;
 pub const GROUP: usize = 1000;
 
 const CONNECTED: &str = "*** Connected";
-const DATABASE: &str = "world.db";
+pub const DATABASE: &str = "world.db";
 
 pub struct Contender {
-    /// None for oxlair.
-    lambdamoo: Option<PathBuf>,
+    moo: Option<Moo>,
     template: TempDir,
 }
 
 impl Contender {
     pub fn oxlair() -> Result<Self> {
         let this = Self {
-            lambdamoo: None,
+            moo: None,
             template: TempDir::new()?,
         };
         let folder = this.template.path();
@@ -67,37 +67,18 @@ impl Contender {
         Ok(this)
     }
 
-    /// LambdaMOO's `Minimal.db` must be beside its program.
-    pub fn lambdamoo(program: &Path) -> Result<Self> {
+    pub fn peer(moo: Moo) -> Result<Self> {
         let template = TempDir::new()?;
-        let mut script = String::from(include_str!("world.moo"));
-        for it in LOOPS {
-            let Some(code) = it.lambdamoo else { continue };
-            let name = it.name;
-            writeln!(
-                script,
-                ";add_verb(#3, {{#3, \"rd\", \"{name}\"}}, {{\"none\", \"none\", \"none\"}})"
-            )?;
-            writeln!(
-                script,
-                "program #3:{name}\n{code}\nnotify(player, tostr(\"OK \", x));\n."
-            )?;
-        }
-        let mut command = Command::new(program);
-        command.arg("-e").arg(program.with_file_name("Minimal.db"));
-        command
-            .arg(template.path().join(DATABASE))
-            .args(["-a", "127.0.0.1", "0"]);
-        pipe_through(command, script + "quit\n")?;
-        let lambdamoo = Some(program.into());
+        moo.make_world(template.path())?;
         Ok(Self {
-            lambdamoo,
+            moo: Some(moo),
             template,
         })
     }
 
-    pub fn is_oxlair(&self) -> bool {
-        self.lambdamoo.is_none()
+    /// None for oxlair.
+    pub fn family(&self) -> Option<Family> {
+        self.moo.as_ref().map(|moo| moo.family)
     }
 
     /// A folder with a fresh copy of the world.
@@ -112,20 +93,16 @@ impl Contender {
 
     /// Serves the folder's world. `options` are for oxlair alone.
     pub fn start(&self, folder: &Path, options: &str) -> Result<Process> {
-        let Some(program) = &self.lambdamoo else {
-            let (door, others) = match options {
-                _ if options.contains("--web") => ("web: ", ""),
-                _ if options.contains("--tls") => ("tls: ", "--web off"),
-                _ => ("telnet: ", "--web off"),
-            };
-            let serve = format!("serve --telnet 0 --unthrottled {others} {options}");
-            return Process::start(oxlair(&serve, folder), door);
+        if let Some(moo) = &self.moo {
+            return moo.start(folder);
+        }
+        let (door, others) = match options {
+            _ if options.contains("--web") => ("web: ", ""),
+            _ if options.contains("--tls") => ("tls: ", "--web off"),
+            _ => ("telnet: ", "--web off"),
         };
-        let mut command = Command::new(program);
-        command
-            .current_dir(folder)
-            .args([DATABASE, DATABASE, "-a", "127.0.0.1", "0"]);
-        Process::start(command, "now listening on port")
+        let serve = format!("serve --telnet 0 --unthrottled {others} {options}");
+        Process::start(oxlair(&serve, folder), door)
     }
 
     pub fn log_in(&self, server: &Process, name: &str) -> Result<Connection> {
@@ -137,7 +114,7 @@ impl Contender {
         let server = self.start(folder, "")?;
         let mut wizard = self.log_in(&server, "wizard")?;
         for group in 0..GROUP {
-            let command = match self.is_oxlair() {
+            let command = match self.moo.is_none() {
                 true => format!(
                     ".newclass kind{group} widget\n.eval #1:populate(&kind{group}, {group})"
                 ),

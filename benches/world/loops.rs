@@ -5,8 +5,8 @@ pub struct Loop {
     pub turns: f64,
     pub answer: i64,
     pub oxlair: &'static str,
-    /// None where LambdaMOO lacks the type.
-    pub lambdamoo: Option<&'static str>,
+    pub moo: &'static str,
+    pub needs_maps: bool,
     pub lua: &'static str,
 }
 
@@ -22,7 +22,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 2e7,
         answer: 3 * 20_000_000 * 20_000_001 / 2 % 65521,
         oxlair: "let x = 0 for i in 1..20000000 x = (x + i * 3) % 65521 endfor",
-        lambdamoo: Some("x = 0; for i in [1..20000000] x = (x + i * 3) % 65521; endfor"),
+        moo: "x = 0; for i in [1..20000000] x = (x + i * 3) % 65521; endfor",
+        needs_maps: false,
         lua: "for i = 1, 20000000 do x = (x + i * 3) % 65521 end",
     },
     Loop {
@@ -30,9 +31,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 1e7,
         answer: 10_000_000,
         oxlair: "let o = #2 for i in 1..10000000 set(o.count, o.count + 1) endfor let x = o.count",
-        lambdamoo: Some(
-            "o = $leaf; for i in [1..10000000] o.count = o.count + 1; endfor x = o.count;",
-        ),
+        moo: "o = $leaf; for i in [1..10000000] o.count = o.count + 1; endfor x = o.count;",
+        needs_maps: false,
         lua: "for _ = 1, 10000000 do leaf.count = leaf.count + 1 end x = leaf.count",
     },
     Loop {
@@ -40,7 +40,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 5e6,
         answer: 5_000_000,
         oxlair: "let o = #2 let x = 0 for i in 1..5000000 x = o:echo(i) endfor",
-        lambdamoo: Some("o = $leaf; for i in [1..5000000] x = o:echo(i); endfor"),
+        moo: "o = $leaf; for i in [1..5000000] x = o:echo(i); endfor",
+        needs_maps: false,
         lua: "for i = 1, 5000000 do x = leaf:echo(i) end",
     },
     Loop {
@@ -48,9 +49,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 5e6,
         answer: 1000,
         oxlair: r#"let x = 0 for r in 1..5000 let s = "" for i in 1..1000 s = s "x" endfor x = length(s) endfor"#,
-        lambdamoo: Some(
-            r#"for r in [1..5000] s = ""; for i in [1..1000] s = s + "x"; endfor x = length(s); endfor"#,
-        ),
+        moo: r#"for r in [1..5000] s = ""; for i in [1..1000] s = s + "x"; endfor x = length(s); endfor"#,
+        needs_maps: false,
         lua: r#"for _ = 1, 5000 do local s = "" for _ = 1, 1000 do s = s .. "x" end x = #s end"#,
     },
     Loop {
@@ -58,9 +58,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 3e6,
         answer: 1000,
         oxlair: "let x = 0 for r in 1..3000 let l = [] for i in 1..1000 l = l + [i] endfor x = length(l) endfor",
-        lambdamoo: Some(
-            "for r in [1..3000] l = {}; for i in [1..1000] l = {@l, i}; endfor x = length(l); endfor",
-        ),
+        moo: "for r in [1..3000] l = {}; for i in [1..1000] l = {@l, i}; endfor x = length(l); endfor",
+        needs_maps: false,
         lua: "for _ = 1, 3000 do local l = {} for i = 1, 1000 do l[#l + 1] = i end x = #l end",
     },
     // The keys are spread out, or Lua would keep them in an array.
@@ -69,7 +68,8 @@ pub const LOOPS: [Loop; 6] = [
         turns: 5e6,
         answer: 1000,
         oxlair: "let x = 0 for r in 1..5000 let m = {} for i in 1..1000 m[i * 7919] = i x = m[i * 7919] endfor endfor",
-        lambdamoo: None,
+        moo: "for r in [1..5000] m = []; for i in [1..1000] m[i * 7919] = i; x = m[i * 7919]; endfor endfor",
+        needs_maps: true,
         lua: "for _ = 1, 5000 do local m = {} for i = 1, 1000 do m[i * 7919] = i x = m[i * 7919] end end",
     },
 ];
