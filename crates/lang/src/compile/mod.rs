@@ -98,7 +98,7 @@ pub fn constant(
         Kind::Reference(ref reference) if let Ok(holder) = scope.resolve(reference) => {
             return Ok(match holder {
                 Holder::Object(object) => object.into(),
-                Holder::Class(class) => Value::Class(class),
+                Holder::Class(class) => class.into(),
             });
         }
         _ => {}
