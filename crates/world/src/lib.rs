@@ -13,6 +13,7 @@ mod library;
 mod logins;
 mod play;
 mod players;
+mod presence;
 pub mod rehearsal;
 mod rules;
 mod saving;

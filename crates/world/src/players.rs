@@ -1,13 +1,12 @@
-//! Players: making them, and their comings and goings.
+//! Players: making, ranking, listing and removing them.
 
 use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Outcome};
 
 use crate::db::{Account, Area, Change, Object, PropertyId};
 use crate::event::{counted, refuse};
 use crate::play::is_matcher_word;
-use crate::session::Session;
 use crate::turn::Cause;
-use crate::{Kind, Refusal, World};
+use crate::{Refusal, World};
 
 const MAX_NAME_CHARACTERS: usize = 24;
 const GUEST: &str = "guest";
@@ -121,62 +120,6 @@ impl World {
             )));
         }
         Ok(())
-    }
-
-    /// A second login takes over the first one's session.
-    pub fn connect(&mut self, player: ObjectId) {
-        if !self.db.is_player(player) {
-            return;
-        }
-        let is_new = !self.sessions.contains_key(&player);
-        self.stop_typing(player);
-        self.sessions
-            .entry(player)
-            .or_insert_with(|| Session::new(self.now));
-        self.db.set_connected(player, true);
-        self.look_again(player);
-        self.follow_up();
-        if is_new {
-            self.mark_presence(player, "connected");
-        }
-        let unseen = self.db.account(player).map_or(0, |account| {
-            account
-                .failures
-                .iter()
-                .filter(|failure| !failure.seen)
-                .count()
-        });
-        if unseen > 0 {
-            let line = format!(
-                "Your programs met {} while you were away. Type .errors to see.",
-                counted(unseen, "error")
-            );
-            self.notice(player, Kind::Plain, line);
-        }
-    }
-
-    pub fn disconnect(&mut self, player: ObjectId) {
-        self.stop_typing(player);
-        if self.sessions.remove(&player).is_none() {
-            return;
-        }
-        self.db.set_connected(player, false);
-        self.mark_presence(player, "disconnected");
-        if self.db.account(player).is_some_and(|account| account.guest) {
-            self.remove_guest(player);
-        }
-    }
-
-    fn mark_presence(&mut self, player: ObjectId, hook: &'static str) {
-        self.command(player, |world| {
-            let place = world.db.location(player);
-            world.tell_room_of(player, place, hook);
-            let features: Vec<_> = world.features(player).collect();
-            for object in [player, place].into_iter().chain(features) {
-                world.hook(object, hook, || vec![player.into()]);
-            }
-            Ok(())
-        });
     }
 
     pub fn who(&self) -> Vec<String> {
@@ -381,6 +324,47 @@ impl World {
         Ok(player)
     }
 
+    pub(crate) fn set_privilege(&mut self, object: ObjectId, flag: Flag, on: bool) -> Outcome<()> {
+        if self.db.flag(object, flag) == on {
+            return Ok(());
+        }
+        match (flag, on) {
+            (Flag::Player, true) if object == ObjectId::VOID => {
+                return refuse("The void cannot be a player.");
+            }
+            (Flag::Player, true) => {
+                self.check_name_is_free(self.db.name(object), object)?;
+                self.turn_into_player(object);
+                self.db.update_account(object, |_| {});
+            }
+            (Flag::Player | Flag::Wizard, false) if object == ObjectId::WIZARD => {
+                return refuse("#1 must stay a wizard, so that the world always has one.");
+            }
+            (Flag::Player, false) => {
+                let owns_a_class = self.db.classes().any(|(_, class)| class.owner == object);
+                if self.db.is_connected(object) || self.db.usage(object).objects > 1 || owns_a_class
+                {
+                    return refuse(
+                        "A player who is connected, or who owns anything, must stay a player.",
+                    );
+                }
+                [Flag::Player, Flag::Builder, Flag::Wizard]
+                    .into_iter()
+                    .for_each(|flag| self.put_flag(object, flag, None));
+                self.db.change(Change::Account(object, None));
+                self.db.change(Change::Owner(object, self.turn.player));
+            }
+            _ if !self.db.is_player(object) => {
+                return refuse("Only a player can be a builder or a wizard.");
+            }
+            _ if self.db.account(object).is_some_and(|account| account.guest) && on => {
+                return refuse("A guest cannot build: all that a guest owns goes when they leave.");
+            }
+            _ => self.put_flag(object, flag, on.then_some(true)),
+        }
+        Ok(())
+    }
+
     pub(crate) fn turn_into_player(&mut self, object: ObjectId) {
         self.db.change(Change::Owner(object, object));
         for (flag, on) in PLAYER_FLAGS {
@@ -388,7 +372,7 @@ impl World {
         }
     }
 
-    fn remove_guest(&mut self, guest: ObjectId) {
+    pub(crate) fn remove_guest(&mut self, guest: ObjectId) {
         // If the world cannot be changed now, the guest goes when it is next opened.
         let _ = self.administer(|world| world.remove_player(guest, None));
     }

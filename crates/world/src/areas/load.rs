@@ -254,7 +254,7 @@ impl<'a> Load<'a> {
     }
 
     pub fn text(&self, span: Span) -> &'a str {
-        &self.sources.text(span.file)[span.range()]
+        self.sources.slice(span)
     }
 
     pub fn value(&mut self, area: &str, span: Span, types: Types) -> Option<Value> {

@@ -10,6 +10,7 @@ mod merge;
 mod programs;
 mod settings;
 mod weight;
+mod writer;
 
 pub use export::Export;
 pub use keys::slug;

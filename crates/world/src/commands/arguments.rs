@@ -140,6 +140,18 @@ impl World {
             .map(|()| holder)
     }
 
+    /// `TARGET.NAME` and nothing more, of a target that the builder may change.
+    pub(super) fn own_member(&mut self, typed: &Typed) -> Outcome<(Holder, CompactString)> {
+        match typed.dotted()? {
+            Dotted {
+                target,
+                name,
+                rest: "",
+            } => Ok((self.own_target(target)?, name)),
+            _ => typed.misused(),
+        }
+    }
+
     pub(super) fn own_thing(&mut self, text: &str) -> Outcome<ObjectId> {
         let thing = self.thing(text)?;
         self.check_may_change(self.turn.player, Holder::Object(thing))

@@ -6,7 +6,6 @@ use oxlair_lang::{
     Holder, MAX_PROGRAM_BYTES, ObjectId, Outcome, Types, Value, clean, clean_source,
 };
 
-use super::arguments::Dotted;
 use super::{Rank, Typed};
 use crate::World;
 use crate::db::{Draft, ProgramId};
@@ -253,15 +252,7 @@ pub(super) fn program(world: &mut World, typed: &Typed) -> Outcome<()> {
 }
 
 pub(super) fn compose(world: &mut World, typed: &Typed) -> Outcome<()> {
-    let Dotted {
-        target,
-        name,
-        rest: "",
-    } = typed.dotted()?
-    else {
-        return typed.misused();
-    };
-    let holder = world.own_target(target)?;
+    let (holder, name) = world.own_member(typed)?;
     if !Types::SEQUENCE.overlaps(
         world
             .db

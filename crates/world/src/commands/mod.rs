@@ -3,6 +3,7 @@
 
 mod arguments;
 mod classes;
+mod debugging;
 mod editor;
 mod find;
 mod headers;

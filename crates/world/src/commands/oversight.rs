@@ -1,7 +1,7 @@
 //! What players use of the server, and the record of what wizards do.
 
 use hashbrown::HashMap;
-use oxlair_lang::{Holder, ObjectId, Outcome};
+use oxlair_lang::{ObjectId, Outcome};
 
 use super::{Rank, Typed, first_word};
 use crate::db::{Change, ProgramId, Quotas};
@@ -82,7 +82,7 @@ impl World {
             Change::Object(_, Some(old)) => is_others(old.owner),
             Change::Class(_, Some(old)) => is_others(old.owner),
             Change::Account(owner, _) => is_others(*owner),
-            Change::Edit(object, ..) => is_others(self.db.owner_of(Holder::Object(*object))),
+
             _ => self
                 .subject(inverse)
                 .is_some_and(|holder| is_others(self.db.owner_of(holder))),

@@ -1,11 +1,11 @@
 //! Defining and setting properties.
 
-use oxlair_lang::{Attribute, ClassId, Flag, Holder, ObjectId, Outcome, Types, Value};
+use oxlair_lang::{Attribute, ClassId, Holder, Outcome, Types, Value};
 
 use super::arguments::Dotted;
 use super::{Rank, Typed, first_word};
 use crate::World;
-use crate::db::{Change, PropertyId};
+use crate::db::PropertyId;
 use crate::event::refuse;
 use crate::players::PLAYER_FLAGS;
 use crate::world::ROOT_FLAGS;
@@ -78,47 +78,6 @@ pub(super) fn set(world: &mut World, typed: &Typed) -> Outcome<()> {
 }
 
 impl World {
-    pub(crate) fn set_privilege(&mut self, object: ObjectId, flag: Flag, on: bool) -> Outcome<()> {
-        if self.db.flag(object, flag) == on {
-            return Ok(());
-        }
-        match (flag, on) {
-            (Flag::Player, true) if object == ObjectId::VOID => {
-                return refuse("The void cannot be a player.");
-            }
-            (Flag::Player, true) => {
-                self.check_name_is_free(self.db.name(object), object)?;
-                self.turn_into_player(object);
-                self.db.update_account(object, |_| {});
-            }
-            (Flag::Player | Flag::Wizard, false) if object == ObjectId::WIZARD => {
-                return refuse("#1 must stay a wizard, so that the world always has one.");
-            }
-            (Flag::Player, false) => {
-                let owns_a_class = self.db.classes().any(|(_, class)| class.owner == object);
-                if self.db.is_connected(object) || self.db.usage(object).objects > 1 || owns_a_class
-                {
-                    return refuse(
-                        "A player who is connected, or who owns anything, must stay a player.",
-                    );
-                }
-                [Flag::Player, Flag::Builder, Flag::Wizard]
-                    .into_iter()
-                    .for_each(|flag| self.put_flag(object, flag, None));
-                self.db.change(Change::Account(object, None));
-                self.db.change(Change::Owner(object, self.turn.player));
-            }
-            _ if !self.db.is_player(object) => {
-                return refuse("Only a player can be a builder or a wizard.");
-            }
-            _ if self.db.account(object).is_some_and(|account| account.guest) && on => {
-                return refuse("A guest cannot build: all that a guest owns goes when they leave.");
-            }
-            _ => self.put_flag(object, flag, on.then_some(true)),
-        }
-        Ok(())
-    }
-
     /// Lets an object bring the rest of itself into line with what a builder has changed.
     pub(crate) fn note_edit(&mut self, holder: Holder) {
         if let Holder::Object(object) = holder {
@@ -182,15 +141,7 @@ pub(super) fn default(world: &mut World, typed: &Typed) -> Outcome<()> {
 }
 
 pub(super) fn unset(world: &mut World, typed: &Typed) -> Outcome<()> {
-    let Dotted {
-        target,
-        name,
-        rest: "",
-    } = typed.dotted()?
-    else {
-        return typed.misused();
-    };
-    let holder = world.own_target(target)?;
+    let (holder, name) = world.own_member(typed)?;
     world.follow_default(holder, &name)?;
     world.note_edit(holder);
     world.reply(format!(
@@ -239,15 +190,7 @@ impl World {
 }
 
 pub(super) fn remove(world: &mut World, typed: &Typed) -> Outcome<()> {
-    let Dotted {
-        target,
-        name,
-        rest: "",
-    } = typed.dotted()?
-    else {
-        return typed.misused();
-    };
-    let holder = world.own_target(target)?;
+    let (holder, name) = world.own_member(typed)?;
     world.remove_property(world.own_property(holder, &name)?);
     world.reply(format!("Removed {}.{name}.", world.db.spelling(holder)));
     Ok(())

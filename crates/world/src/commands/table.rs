@@ -4,8 +4,8 @@ use oxlair_lang::Types;
 
 use super::headers::Part;
 use super::{
-    BuiltIn, Rank, classes, editor, find, headers, moderation, objects, oversight, player,
-    preferences, programs, properties, sharing, show, undo, wizard,
+    BuiltIn, Rank, classes, debugging, editor, find, headers, moderation, objects, oversight,
+    player, preferences, programs, properties, sharing, show, undo, wizard,
 };
 use crate::help;
 
@@ -84,9 +84,9 @@ pub(crate) static COMMANDS: &[BuiltIn] = commands! {
         ".rmclass CLASS" undo, "Removes a class that has no instances and no subclasses." => classes::remove;
         ".reparent TARGET to CLASS" undo, "Gives an object another class, or a class another parent. Values of properties that it no longer inherits are dropped." => classes::reparent;
         ".share CLASS [0]" undo, "Lets others use your class, while it and the rights of its code stay yours; with 0, stops new uses." => classes::share;
-        ".eval CODE", "Runs an expression or statements with your own rights, and shows the result." => programs::eval;
+        ".eval CODE", "Runs an expression or statements with your own rights, and shows the result." => debugging::eval;
         ".prove [ROOM]", "Tries all that a new player could do from this room, or the one named, in a copy of the world. Reports whether they can win or get stuck. See `help proofs`." => crate::rehearsal::prove;
-        ".errors [clear]", "Shows what has failed in your programs lately." => programs::errors;
+        ".errors [clear]", "Shows what has failed in your programs lately." => debugging::errors;
         ".undo", "Takes back your last building command, unless what it touched has changed since." => undo::undo;
         ".quota [PLAYER [objects N | bytes N | timers N | default]]", "Shows how much of your quotas you use. A wizard can see and change anyone's." => oversight::quota;
     }

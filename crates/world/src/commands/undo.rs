@@ -67,17 +67,10 @@ impl World {
 
     pub(super) fn subject(&self, change: &Change) -> Option<Holder> {
         Some(match change {
-            Change::Object(object, _)
-            | Change::Name(object, _)
-            | Change::Location(object, _)
-            | Change::Owner(object, _)
-            | Change::ClassOf(object, _)
-            | Change::Flags(object, _)
-            | Change::Value(object, ..) => Holder::Object(*object),
             Change::Class(class, _) => Holder::Class(*class),
             Change::Property(id, old) => old.as_deref().or(self.db.find_property(*id))?.holder,
             Change::Program(id, old) => old.as_ref().or(self.db.find_program(*id))?.holder,
-            _ => return None,
+            _ => Holder::Object(change.object()?),
         })
     }
 

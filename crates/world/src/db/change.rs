@@ -31,6 +31,23 @@ pub(crate) enum Change {
     Meta(Rc<Meta>),
 }
 
+impl Change {
+    /// The one that it alters, if it alters an object.
+    pub fn object(&self) -> Option<ObjectId> {
+        match *self {
+            Self::Object(id, _)
+            | Self::Name(id, _)
+            | Self::Location(id, _)
+            | Self::Owner(id, _)
+            | Self::ClassOf(id, _)
+            | Self::Flags(id, _)
+            | Self::Value(id, ..)
+            | Self::Edit(id, ..) => Some(id),
+            _ => None,
+        }
+    }
+}
+
 /// Numbers are 32 bits wide and `#-1` must stay apart.
 const MAX_NUMBER: u64 = i32::MAX as u64;
 

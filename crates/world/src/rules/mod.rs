@@ -2,6 +2,8 @@
 
 mod builtins;
 mod calls;
+mod classes;
+mod definitions;
 mod host;
 mod lifecycle;
 mod movement;
@@ -9,8 +11,9 @@ mod properties;
 mod rights;
 mod scope;
 mod speech;
+mod timers;
 
 pub(crate) use builtins::BUILTINS;
-pub(crate) use lifecycle::check_defined_name;
+pub(crate) use definitions::check_defined_name;
 pub(crate) use scope::{Names, WorldScope};
 pub(crate) use speech::attributed;
