@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use rustls::crypto::aws_lc_rs;
@@ -190,4 +191,25 @@ fn a_handshake_without_end_is_cut_short() {
     let mut client = socket(server.address("tls"));
     let _ = client.write_all(&records);
     server.await_log("a TLS message is too long");
+}
+
+#[test]
+fn a_handshake_may_trickle_in_and_replies_wait_for_a_slow_reader() {
+    let home = Home::with("");
+    let trusted = issue_certificate(&home);
+    let server = home.serve("--tls 0 --unthrottled");
+    let mut stream = secure_with(server.address("tls"), trusted, &TLS13, Some(32));
+    let mut hello = Vec::new();
+    while stream.conn.write_tls(&mut hello).unwrap() > 0 {}
+    for piece in hello.chunks(23) {
+        stream.sock.write_all(piece).unwrap();
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let mut ada = Client::over(stream).log_in("create Ada pw");
+    ada.ask(&format!("say {}", "x".repeat(16_000)));
+    let expected = ada.ask("recall 1");
+    // Together the replies are more than the sockets hold.
+    ada.send_bytes("recall 1\n".repeat(500).as_bytes());
+    std::thread::sleep(Duration::from_millis(500));
+    assert!(expected.len() > 16_000 && (0..500).all(|_| ada.reply() == expected));
 }

@@ -1,5 +1,7 @@
 //! Players: making, ranking, listing and removing them.
 
+use std::cmp::Reverse;
+
 use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Outcome};
 
 use crate::db::{Account, Area, Change, Object, PropertyId};
@@ -123,9 +125,11 @@ impl World {
     }
 
     pub fn who(&self) -> Vec<String> {
-        let mut sessions: Vec<_> = self.sessions.iter().collect();
-        sessions
-            .sort_unstable_by_key(|(player, session)| (u64::MAX - session.last_active, **player));
+        let sessions = self.sessions.iter();
+        let mut sessions: Vec<_> = sessions
+            .map(|(&player, it)| (Reverse(it.last_active), player, it.connected_at))
+            .collect();
+        sessions.sort_unstable();
         // `format!` pads a character at a time, which is slow for a crowd.
         let blanks = " ".repeat(MAX_NAME_CHARACTERS);
         let pad = |width: usize, text: &str| &blanks[..width.saturating_sub(text.chars().count())];
@@ -143,13 +147,15 @@ impl World {
             ]
             .concat()
         };
-        let rows = sessions.iter().map(|(player, session)| {
-            row(
-                self.name(**player),
-                &self.since(session.connected_at),
-                &self.since(session.last_active),
-            )
-        });
+        let rows = sessions
+            .iter()
+            .map(|&(Reverse(active), player, connected)| {
+                row(
+                    self.name(player),
+                    &self.since(connected),
+                    &self.since(active),
+                )
+            });
         let total = format!("{} connected.", counted(sessions.len(), "player"));
         [row("Player", "On for", "Idle")]
             .into_iter()
