@@ -153,18 +153,20 @@ fn compile(runner: &Runner) -> Result<()> {
     };
     runner.write_source(workloads::macro_calls(ROOMS))?;
     beside_both("Compile 100,000 macro calls")?;
-    runner.write_source(workloads::macro_calls(ROOMS).map(|call| call + "//\n"))?;
-    beside_both("Compile 100,000 macro calls, kept from folding by comments")?;
+    runner.write_source(workloads::macro_calls(ROOMS).map(|call| call + "// A comment.\n\n"))?;
+    beside_both("Compile 100,000 macro calls between comments")?;
+    runner.write_source(workloads::mixed(ROOMS))?;
+    beside_both("Compile 100,000 rooms written in mixed ways")?;
     runner.write_source([workloads::one_room_in_many_states(ROOMS)])?;
     beside_both("Compile one room in 100,000 states")?;
     runner.write_source(workloads::one_room_in_declared_states(ROOMS))?;
     beside_both("Compile one room in 100,000 `#state`s")?;
     runner.write_source(workloads::written_out(ROOMS))?;
-    time_and_memory(
-        "Compile 100,000 rooms written out",
-        build(runner, "wiki", ROOMS)?,
-    );
-    Ok(())
+    beside_both("Compile 100,000 rooms written out")?;
+    runner.write_source(workloads::macro_calls_all_different(ROOMS))?;
+    beside_both("Compile 100,000 macro calls, no two alike")?;
+    runner.write_source(workloads::written_out_all_different(ROOMS))?;
+    beside_both("Compile 100,000 rooms written out, no two alike")
 }
 
 fn formats(runner: &Runner) -> Result<()> {

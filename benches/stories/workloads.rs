@@ -37,17 +37,18 @@ fn with_calls(definition: String, name: &str, rooms: usize) -> impl Iterator<Ite
     }))
 }
 
-pub fn macro_calls(rooms: usize) -> impl Iterator<Item = String> {
+fn room_macro() -> String {
     let conditional = format!("#if (&lit == 1)\n{LIT}\n#else\n{DARK}\n#endif");
     let body = room(
         "&n",
         &conditional,
         links(["&north", "&south", "&east", "&west"]),
     );
-    let definition = format!(
-        "#defbegin .room(&n,&lit,&north,&south,&east,&west)\n====\nRoom-&n\n{body}#defend\n"
-    );
-    with_calls(definition, ".room", rooms)
+    format!("#defbegin .room(&n,&lit,&north,&south,&east,&west)\n====\nRoom-&n\n{body}#defend\n")
+}
+
+pub fn macro_calls(rooms: usize) -> impl Iterator<Item = String> {
+    with_calls(room_macro(), ".room", rooms)
 }
 
 /// As [`one_room_in_many_states`], with a `#state` for each in place of a range.
@@ -74,21 +75,68 @@ pub fn one_room_in_many_states(rooms: usize) -> String {
     format!("====\nN=0..{}\nRoom-N\n{body}", rooms - 1)
 }
 
-/// The same rooms written out in full, with no macro.
+/// One room in full, with no macro. `lit` is the left side of its condition.
+fn by_hand(n: usize, rooms: usize, lit: &str) -> String {
+    let exits = exits(n, rooms).map(|exit| exit.to_string());
+    let conditional = format!("#if ({lit} == 1)\n{LIT}\n#else\n{DARK}\n#endif");
+    let body = room(
+        &n.to_string(),
+        &conditional,
+        links(exits.each_ref().map(String::as_str)),
+    );
+    format!("====\nRoom-{n}\n{body}")
+}
+
 pub fn written_out(rooms: usize) -> impl Iterator<Item = String> {
-    let write_room = move |n: usize| {
-        let exits = exits(n, rooms).map(|exit| exit.to_string());
-        let conditional = format!("#if ({} == 1)\n{LIT}\n#else\n{DARK}\n#endif", n % 2);
-        format!(
-            "====\nRoom-{n}\n{}",
-            room(
-                &n.to_string(),
-                &conditional,
-                links(exits.each_ref().map(String::as_str))
-            )
-        )
-    };
-    (0..rooms).map(write_room)
+    (0..rooms).map(move |n| by_hand(n, rooms, &(n % 2).to_string()))
+}
+
+/// Each room has a condition of its own, so each is parsed in full.
+pub fn written_out_all_different(rooms: usize) -> impl Iterator<Item = String> {
+    (0..rooms).map(move |n| by_hand(n, rooms, &format!("{n} % 2")))
+}
+
+/// Each call has code of its own in an argument, so each is expanded and parsed in full.
+pub fn macro_calls_all_different(rooms: usize) -> impl Iterator<Item = String> {
+    once(room_macro()).chain((0..rooms).map(move |n| {
+        let [north, south, east, west] = exits(n, rooms);
+        format!(".room({n},.EXPR({n} % 2),{north},{south},{east},{west})\n")
+    }))
+}
+
+/// Rooms of the same size as the others, as an author might write them: in a random order, from three
+/// macros that use others, with prose for arguments, comments, blank lines, and one in twenty by hand.
+pub fn mixed(rooms: usize) -> impl Iterator<Item = String> {
+    const WORDS: [&str; 8] = [
+        "a", "miner's", "broken", "pick", "and", "some", "grey", "salt",
+    ];
+    let weather = format!("#if (&air == damp)\n{DARK}\n#else\n{LIT}\n#endif");
+    let grotto = room("&n", &weather, links(["&on", "&back", "&on", "&back"]))
+        .replace("A cart lies on its side here", "Here lies &sight");
+    let (shaft, _) = grotto.split_once("* [[").unwrap_or_default();
+    let definitions = format!(
+        "{}#define .way(&to,&label) * [[../Room-&to|&label]]\n\
+         #define .gallery(&n,&on,&back) .room(&n,1,&on,&back,&back,&on)\n\
+         #defbegin .grotto(&n,&sight,&air,&on,&back)\n====\nRoom-&n\n{grotto}#defend\n\
+         #defbegin .shaft(&n,&sight,&air,&on)\n====\nRoom-&n\n{shaft}.way(&on,{LAST_LINK})\n#defend\n",
+        room_macro()
+    );
+    let mut random = fastrand::Rng::with_seed(11);
+    once(definitions).chain((0..rooms).map(move |n| {
+        let [on, back, east, west] = exits(n, rooms);
+        let sight = Vec::from_iter((0..random.usize(1..9)).map(|_| WORDS[random.usize(..WORDS.len())])).join(" ");
+        let air = if random.bool() { "damp" } else { "dry" };
+        let room = match random.usize(..20) {
+            0 => by_hand(n, rooms, &format!("{n} % 2")),
+            1..7 => format!(".gallery({n}, {on}, {back})\n"),
+            7..14 => format!(".grotto({n}, {sight}, {air}, {on}, {back})\n"),
+            _ => format!(
+                ".shaft({n}, {sight}, {air}, {on})\n.way({back}, Climb back)\n.way({east}, Go down)\n\
+                 * [[../Room-{west}|Follow the smell of {air} rock]]\n"
+            ),
+        };
+        ["", "\n", "// To be checked.\n", "\n// Second level.\n"][random.usize(..4)].to_owned() + &room
+    }))
 }
 
 /// The preprocessor can make no newlines, so each room comes out on one line.

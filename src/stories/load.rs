@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use oxlair_diagnostic::{Diagnostic, Position, Severity, Sources, Style};
 use oxlair_story::{FaultKind, Graph, Limits, Purpose, Stop, Story, count, grouped, printable};
 
-use super::default_limits;
 use super::progress::Progress;
+use super::{default_limits, memory};
 
 /// Places in a source are 32-bit offsets.
 const MAX_FILE_BYTES: u64 = 3 << 30;
@@ -98,6 +98,7 @@ pub fn load(file: &Path) -> Result<Loaded> {
         &printable(&title),
         &mut include,
         &mut |done, total| progress.show(done, total),
+        memory::is_short,
     );
     Ok(Loaded {
         story: compiled.dungeon.map(|dungeon| Box::new(dungeon) as _),

@@ -4,6 +4,7 @@ mod build;
 mod check;
 pub mod load;
 mod map;
+mod memory;
 mod new;
 pub mod output;
 mod play;
@@ -74,12 +75,7 @@ impl LimitArguments {
 
 /// Half of what a `ulimit` or a container allows. Stopping with advice is better than being killed.
 pub fn memory_allowed() -> usize {
-    let address_space = rlimit::Resource::AS.get_soft().ok();
-    let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    let container = container.and_then(|bytes| bytes.trim().parse().ok());
-    let halves = (address_space.into_iter().chain(container))
-        .filter_map(|bytes| usize::try_from(bytes / 2).ok());
-    halves.min().unwrap_or(usize::MAX)
+    memory::cap() / 2
 }
 
 fn default_limits() -> Limits {

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::cases::{TOPICS, cases};
 use crate::playing::Folder;
 use crate::random_game::seeded;
-use crate::support::{AWKWARD, ROOT, compile, explore, published};
+use crate::support::{AWKWARD, ROOT, compile, dungeon, explore, published};
 
 #[test]
 fn each_limit_gives_a_located_error() {
@@ -147,6 +147,48 @@ fn long_chains_that_need_no_recursion_have_no_limit() {
                 .contains("deep")
         );
     }
+}
+
+#[test]
+fn every_phase_stops_with_an_error_when_memory_is_short() {
+    let many = |line: &dyn Fn(usize) -> String| String::from_iter((0..20_000).map(line));
+    for source in [
+        many(&|n| format!("#define .m{n}\n")),
+        format!("#define .m\n====\nA\n{}", ".m".repeat(20_000)),
+        many(&|n| format!("====\nR{n}\n")),
+        format!(
+            "#state(%S)\n{}#stateend\n====\nA",
+            many(&|n| format!("+a:T{n}\n"))
+        ),
+        format!("====\nA\n{}", "#win\n".repeat(20_000)),
+        format!("====\nA\n{}", "[[../A]]".repeat(20_000)),
+        "====\nN=1..20000\nA-N".into(),
+    ] {
+        let mut no_files = |_: &str| Err(String::new());
+        let compiled = oxlair_dungeon::compile(
+            "game",
+            source,
+            "game",
+            &mut no_files,
+            &mut |_, _| {},
+            || true,
+        );
+        let messages = Vec::from_iter(compiled.diagnostics.iter().map(|error| &*error.message));
+        assert_eq!(
+            messages,
+            ["there is not enough memory to compile the source this far"]
+        );
+        assert!(compiled.dungeon.is_err());
+    }
+}
+
+#[test]
+fn unreached_rooms_past_the_limit_are_counted() {
+    let story = &mut dungeon("====\nN=0..100005\nA-N");
+    let graph = explore(story, Purpose::Proof);
+    let unreached = Proof::of(story, &graph).unreached;
+    let last = Vec::from_iter(unreached[99_999..].iter().map(|text| &*text.what));
+    assert_eq!(last, ["A-100000", "5 more from here on, too many to name"]);
 }
 
 /// Each would take minutes if anything searched ahead from every opening.

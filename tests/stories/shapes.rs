@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use oxlair_story::{Proof, Purpose, Story};
+use oxlair_story::{Proof, Purpose, Story, Text};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::cases::outcome;
 use crate::random_game::seeded;
-use crate::support::{compile, explore};
+use crate::support::{compile, dungeon, explore};
 
 /// The first hundred rooms of a source are always parsed in full.
 const FIRST_ROOMS: usize = 100;
@@ -147,4 +147,17 @@ proptest! {
         let difference = alike.lines().zip(apart.lines()).find(|(alike, apart)| alike != apart);
         prop_assert!(alike == apart, "{difference:#?}");
     }
+}
+
+/// Written out one by one, these rooms would pass the limit on expanded text.
+#[test]
+fn rooms_alike_do_not_each_hold_their_text() {
+    let prose = "Drip. ".repeat(50_000);
+    let mut source = format!("#defbegin .room(&n,&sight)\n====\nR-&n\n{prose}&sight\n#defend\n");
+    source += &String::from_iter((0..FIRST_ROOMS).map(|n| format!("====\nF{n}\n")));
+    (0..11_000).for_each(|n| writeln!(source, "// Room {n}\n.room({n}, It is wet.)\n").unwrap());
+    let story = &mut dungeon(&source);
+    let (page, mut text) = (story.find("R-10999").unwrap(), Text::default());
+    story.text(&page, &mut text);
+    assert_eq!(text.characters().trim_end(), prose + "It is wet.");
 }

@@ -87,7 +87,14 @@ impl Browser {
 
 pub fn compile(source: &str) -> Compiled {
     let mut no_files = |_: &str| Err("there are no files here".to_owned());
-    oxlair_dungeon::compile(GAME, source.into(), "game", &mut no_files, &mut |_, _| {})
+    oxlair_dungeon::compile(
+        GAME,
+        source.into(),
+        "game",
+        &mut no_files,
+        &mut |_, _| {},
+        || false,
+    )
 }
 
 #[track_caller]

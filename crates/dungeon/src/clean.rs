@@ -11,11 +11,10 @@ pub fn clean(mut text: String) -> String {
         text.reserve_exact(1);
         text.push('\n');
     }
-    let is_suspect =
-        |byte, next| !matches!(byte, b' '..=b'~' | b'\n') | (byte == b' ') & (next == b'\n');
+
     let (mut cleaned, mut copied, mut from) = (String::new(), 0, 0);
     let mut fair = String::new();
-    while let Some(suspect) = find_pair(text.as_bytes(), from, is_suspect) {
+    while let Some(suspect) = next_suspect(text.as_bytes(), from) {
         let line = line_start(&text, suspect)..line_end(&text, suspect) + 1;
         from = line.end;
         fair.clear();
@@ -30,6 +29,22 @@ pub fn clean(mut text: String) -> String {
         0 => text,
         _ => cleaned + &text[copied..],
     }
+}
+
+/// The next byte that is not printable ASCII, or is a blank at the end of its line.
+fn next_suspect(bytes: &[u8], mut from: usize) -> Option<usize> {
+    let is_suspect = |byte: u8, next: u8| {
+        (byte.wrapping_sub(b' ') > b'~' - b' ') & (byte != b'\n') | (byte == b' ') & (next == b'\n')
+    };
+    // It never stops inside a stride, which lets the compiler test many bytes at once.
+    while let Some(stride) = bytes[from..].first_chunk::<65>()
+        && (0..64).fold(0, |any, at| {
+            any | u8::from(is_suspect(stride[at], stride[at + 1]))
+        }) == 0
+    {
+        from += 64;
+    }
+    find_pair(bytes, from, is_suspect)
 }
 
 fn clean_line(line: &str, out: &mut String) {

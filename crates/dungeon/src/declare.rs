@@ -4,11 +4,18 @@ use oxlair_diagnostic::Diagnostic;
 use oxlair_story::grouped;
 use rustc_hash::FxHashMap;
 
+use crate::complaints::Complaints;
 use crate::directive::{Directive, STATE_FUNCTIONS};
 use crate::limits::MAX_STATE_ENTRIES;
 use crate::outline::{Mark, MarkKind};
-use crate::scan::{At, Complaints, is_name};
+use crate::scan::{At, is_name};
 use crate::states::{BlurbId, Declared, Entry, States, Tag, TagId};
+
+/// Holds the place of an entry until its state is built, so that the others do not move.
+const REMOVED: Entry = Entry {
+    tag: None,
+    blurb: None,
+};
 
 pub fn declare_states(text: &str, marks: &[Mark], complaints: &mut Complaints) -> States {
     let mut declarer = Declarer {
@@ -16,12 +23,18 @@ pub fn declare_states(text: &str, marks: &[Mark], complaints: &mut Complaints) -
         states: States::default(),
         blurb_ids: FxHashMap::default(),
         latest_blurbs: FxHashMap::default(),
+        positions: Vec::new(),
         complaints,
     };
     let is_state = |mark: &&Mark| mark.kind == MarkKind::Directive(Directive::State);
-    let mut written = Vec::with_capacity(marks.iter().filter(is_state).count());
-    declarer.states.numbers.reserve(written.capacity());
+    let (mut written, states) = (Vec::new(), marks.iter().filter(is_state).count());
+    let _ = written
+        .try_reserve(states)
+        .and(declarer.states.numbers.try_reserve(states));
     for mark in marks {
+        if declarer.complaints.is_out_of_memory(mark.whole.span()) {
+            return States::default();
+        }
         match mark.kind {
             MarkKind::Directive(Directive::State) => written.extend(declarer.state(mark, &written)),
             MarkKind::Directive(Directive::Item) => declarer.lone_tag(mark, true),
@@ -57,6 +70,8 @@ struct Declarer<'a, 'c> {
     states: States,
     blurb_ids: FxHashMap<Vec<&'a str>, BlurbId>,
     latest_blurbs: FxHashMap<TagId, BlurbId>,
+    /// Where each tag was last put in a list of entries, which need not be the present list.
+    positions: Vec<u32>,
     complaints: &'c mut Complaints,
 }
 
@@ -175,6 +190,12 @@ impl<'a> Declarer<'a, '_> {
         let mut header: Option<Vec<&str>> = None;
         let mut in_header = false;
         for line in body.lines().map(str::trim) {
+            if self
+                .complaints
+                .is_out_of_memory(At::of(line, self.text).span())
+            {
+                return;
+            }
             match line.split_once(':') {
                 Some(("h", first)) => (header, in_header) = (Some(vec![first.trim_start()]), true),
                 Some((sign @ ("+" | "+a" | "-" | "-a"), item)) => {
@@ -262,6 +283,12 @@ impl<'a> Declarer<'a, '_> {
                     bases[number].and_then(|base| declared[base].as_ref()),
                 );
                 entries += state.entries.len();
+                self.complaints.meter.add(size_of_val(&*state.entries));
+                if (self.complaints)
+                    .is_out_of_memory(At::of(written[number].name, self.text).span())
+                {
+                    return Vec::new();
+                }
                 if entries > MAX_STATE_ENTRIES {
                     let limit = grouped(MAX_STATE_ENTRIES);
                     let message =
@@ -289,24 +316,37 @@ impl<'a> Declarer<'a, '_> {
 
     fn build(&mut self, state: &Written<'a>, base: Option<&Declared>) -> Declared {
         let mut entries = base.map_or(Vec::new(), |base| base.entries.clone());
+        self.positions.resize(self.states.tags.len(), 0);
+        for (position, entry) in (0..).zip(&entries) {
+            entry
+                .tag
+                .into_iter()
+                .for_each(|tag| self.positions[tag as usize] = position);
+        }
         for change in &state.changes {
             let (Change::AddByTag(name) | Change::AddTagOrText(name) | Change::Remove(name)) =
                 *change
             else {
                 if let Change::Add(entry) = *change {
-                    add(&mut entries, entry);
+                    self.add(&mut entries, entry);
                 }
                 continue;
             };
             let tag = self.states.tag_ids.get(name).copied();
             let blurb = tag.and_then(|tag| self.states.tags[tag as usize].blurb);
             match (change, tag) {
-                (Change::Remove(_), Some(_)) => entries.retain(|entry| entry.tag != tag),
-                (_, Some(_)) => add(&mut entries, Entry { tag, blurb }),
+                (Change::Remove(_), Some(tag)) => self
+                    .entry(&mut entries, tag)
+                    .into_iter()
+                    .for_each(|entry| *entry = REMOVED),
+                (_, Some(_)) => self.add(&mut entries, Entry { tag, blurb }),
                 (Change::AddTagOrText(_), None) => entries.push(self.item("", name)),
                 (Change::Remove(_), None) if self.blurb_ids.contains_key(&vec![name]) => {
                     let blurb = Some(self.blurb(vec![name]));
-                    entries.retain(|entry| entry.blurb != blurb);
+                    entries
+                        .iter_mut()
+                        .filter(|entry| entry.blurb == blurb)
+                        .for_each(|entry| *entry = REMOVED);
                 }
                 (_, None) if self.complaints.is_full() => {}
                 (_, None) => self
@@ -315,18 +355,24 @@ impl<'a> Declarer<'a, '_> {
             }
         }
         let header = state.header.unwrap_or(base.and_then(|base| base.header));
+        entries.retain(|&entry| entry != REMOVED);
         entries.shrink_to_fit();
         Declared::new(state.name, header, entries)
     }
-}
 
-/// A tag that is already there keeps its place in the list.
-fn add(entries: &mut Vec<Entry>, entry: Entry) {
-    match entries
-        .iter_mut()
-        .find(|old| old.tag.is_some() && old.tag == entry.tag)
-    {
-        Some(old) => *old = entry,
-        None => entries.push(entry),
+    fn entry<'e>(&self, entries: &'e mut [Entry], tag: TagId) -> Option<&'e mut Entry> {
+        (entries.get_mut(self.positions[tag as usize] as usize))
+            .filter(|entry| entry.tag == Some(tag))
+    }
+
+    /// A tag that is already there keeps its place in the list.
+    fn add(&mut self, entries: &mut Vec<Entry>, entry: Entry) {
+        if let Some(tag) = entry.tag {
+            if let Some(old) = self.entry(entries, tag) {
+                return *old = entry;
+            }
+            self.positions[tag as usize] = entries.len() as u32;
+        }
+        entries.push(entry);
     }
 }

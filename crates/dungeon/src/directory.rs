@@ -7,15 +7,18 @@ use hashbrown::hash_table::Entry;
 use oxlair_story::{push_number, take_number};
 use rustc_hash::FxBuildHasher;
 
-use crate::limits::MAX_INSTANCES;
+use crate::limits::MAX_BYTES_OF_ALL_NAMES;
+use crate::memory::reserve_times;
 use crate::program::{Form, Program, Room};
-use crate::scan::reserve_times;
 use crate::states::State;
 use crate::strings::Strings;
 
 pub const INVENTORY_PREFIX: &str = "01-Inventory-";
 /// Stands for the generated inventory room where an instance is expected.
 pub const INVENTORY: u32 = u32::MAX;
+
+/// Stands for a name of no page, or of one that exists only where a player reaches it.
+pub const UNLISTED: u32 = u32::MAX;
 
 /// The state is 0 unless the instance is open or the inventory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,11 +89,17 @@ impl Directory {
     }
 
     pub fn reserve_times(&mut self, times: usize) {
-        // One room with a long list says nothing about the others.
-        if self.rooms.len() * times <= MAX_INSTANCES {
-            reserve_times(&mut self.rooms, times);
-            self.names.reserve_times(times);
-        }
+        reserve_times(&mut self.rooms, times);
+        self.names.reserve_times(times);
+    }
+
+    /// Makes room for this many more instances, with names about this long.
+    pub fn reserve(&mut self, instances: usize, name_bytes: usize) {
+        self.rooms.reserve(instances);
+        self.names.reserve(
+            instances,
+            (instances * name_bytes).min(MAX_BYTES_OF_ALL_NAMES),
+        );
     }
 
     /// Adds the next instance, which cannot be found by name until [`Directory::index`].
@@ -212,24 +221,60 @@ impl Directory {
         }
     }
 
-    /// Replaces `pages` with the page of each name. A look-up is three reads that each wait for the
-    /// one before, so doing each for all of the names at once lets their cache misses overlap.
-    pub fn find_all(&self, program: &Program, names: &Strings, pages: &mut Vec<Option<Page>>) {
-        let hashes = Vec::from_iter(names.iter().map(|name| hash(name.as_bytes())));
-        let likely =
-            Vec::from_iter((hashes.iter()).map(|&hash| self.closed.find(hash, |_| true).copied()));
-        let name_of = |instance: u32| self.names.get_bytes(instance as usize);
-        let first_bytes = likely
-            .iter()
-            .filter_map(|&instance| name_of(instance?).first());
-        std::hint::black_box(first_bytes.fold(0, |all, byte| all ^ byte));
-        pages.clear();
-        pages.extend(names.iter().zip(likely).map(|(name, likely)| match likely {
-            Some(instance) if name_of(instance) == name.as_bytes() => {
-                Some(Page { instance, state: 0 })
+    /// Where a page comes in output: the instances, and then an inventory for each state.
+    #[inline]
+    pub fn rank(&self, page: Page) -> u32 {
+        match page.instance {
+            INVENTORY => {
+                (self.instances()).saturating_add(page.state.try_into().unwrap_or(u32::MAX))
             }
-            _ => self.find(program, name),
-        }));
+            instance => instance,
+        }
+    }
+
+    /// The listed page with this rank.
+    #[inline]
+    pub fn ranked(&self, rank: u32) -> Page {
+        match rank.checked_sub(self.instances()) {
+            Some(state) => Page {
+                instance: INVENTORY,
+                state: state.into(),
+            },
+            None => Page {
+                instance: rank,
+                state: 0,
+            },
+        }
+    }
+
+    /// Replaces `ranks` with the rank of each name's page, or [`UNLISTED`]. A look-up is a few reads
+    /// that each wait for the one before, so doing each for all names at once lets their cache misses overlap.
+    pub fn rank_all(&self, program: &Program, names: &Strings, ranks: &mut Vec<u32>) {
+        let hashes = Vec::from_iter((0..names.len()).map(|index| hash(names.get_bytes(index))));
+        let likely = |&hash: &u64| *self.closed.find(hash, |_| true).unwrap_or(&0);
+        ranks.clear();
+        ranks.extend(hashes.iter().map(likely));
+        let found = Vec::from_iter(
+            ranks
+                .iter()
+                .map(|&instance| self.names.get_bytes(instance as usize)),
+        );
+        std::hint::black_box(
+            found
+                .iter()
+                .fold(0, |all, name| all ^ name.first().unwrap_or(&0)),
+        );
+        for (index, (rank, found)) in ranks.iter_mut().zip(found).enumerate() {
+            // The first instance, which stood in for none, may be an open one.
+            if found != names.get_bytes(index) || *rank == 0 {
+                let is_listed = |page: &Page| match self.form(program, page.instance) {
+                    Some(form) => !form.is_open,
+                    None => program.states.is_declared(page.state),
+                };
+                let page = self.find(program, names.get(index)).filter(is_listed);
+                *rank = page.map_or(UNLISTED, |page| self.rank(page));
+            }
+        }
     }
 
     /// The start's instance, if rooms have numbers before they are explored. Open rooms prevent that.

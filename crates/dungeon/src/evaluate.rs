@@ -190,11 +190,7 @@ impl<'a> Scope<'a> {
     fn rare_number(&self, id: ExprId) -> Outcome<i64> {
         match self.program.expressions[id as usize] {
             Expr::Same(left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
-                let numbers = self.as_number(left).zip(self.as_number(right));
-                Ok(numbers
-                    .map_or(left == right, |(left, right)| left == right)
-                    .into())
+                Ok((self.comparable(left)? == self.comparable(right)?).into())
             }
             Expr::Permutation {
                 number,
@@ -217,6 +213,12 @@ impl<'a> Scope<'a> {
                 ),
             },
         }
+    }
+
+    /// The value in the one form that all values equal to it have.
+    pub fn comparable(&self, id: ExprId) -> Outcome<Value> {
+        let value = self.value(id)?;
+        Ok(self.as_number(value).map_or(value, Value::Number))
     }
 
     /// `07` in a state line stays as it was written, but counts as 7.
@@ -473,11 +475,18 @@ impl<'a> Scope<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn show(&self, id: ExprId, out: &mut String) -> Outcome<()> {
+        let Expr::Filling { index, .. } = self.program.expressions[id as usize] else {
+            return self.show_computed(id, out);
+        };
+        out.push_str(self.fillings.get(index as usize));
+        Ok(())
+    }
+
+    fn show_computed(&self, id: ExprId, out: &mut String) -> Outcome<()> {
         match self.program.expressions[id as usize] {
             Expr::List(set) => return self.show_list(set, id, out),
-            Expr::Filling { index, .. } => out.push_str(self.fillings.get(index as usize)),
             Expr::Binary(..) => self.write_value(Value::Number(self.compound_number(id)?), out),
             _ => self.write_value(self.value(id)?, out),
         }
@@ -497,7 +506,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write_part(&self, part: Part, out: &mut String) -> Outcome<()> {
         match part {
             Part::Text(at) => out.push_str(&self.text[at]),
@@ -507,7 +516,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, phrase: Phrase, out: &mut String) -> Outcome<()> {
         match phrase {
             Phrase::Literal(at) => out.push_str(&self.text[at]),

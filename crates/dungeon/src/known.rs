@@ -2,9 +2,10 @@
 
 use std::hint::black_box;
 
-use oxlair_story::{Links, Role, Upcoming};
+use oxlair_story::{Role, Upcoming};
 
-use crate::directory::Page;
+use crate::directory::{Page, UNLISTED};
+use crate::memory::{Forecast, reserve_times};
 use crate::plan::Move;
 use crate::story::Game;
 use crate::strings::Strings;
@@ -12,7 +13,7 @@ use crate::survey::{Survey, Targets};
 
 /// Beyond these, instances go without a plan or a survey.
 const MAX_PLANNED_MOVES: usize = 1 << 20;
-const MAX_SURVEYED_BYTES: usize = 1 << 30;
+const MAX_SURVEYED_LINKS: usize = 16_000_000;
 /// Asking for this many listed instances is a sign that all of them will be wanted.
 const VISITS_BEFORE_SURVEYING_ALL: u32 = 1000;
 /// How many instances have their links looked up together.
@@ -22,8 +23,8 @@ pub struct Known {
     pub instances: Vec<Knowledge>,
     pub plans: Vec<Box<[Move]>>,
     planned_moves: usize,
-    /// The encoded targets of the surveyed instances, each after its length as one byte.
-    targets: Vec<u8>,
+    /// The ranks of the pages that the surveyed instances link to.
+    targets: Vec<u32>,
     unprepared_visits: u32,
 }
 
@@ -31,11 +32,11 @@ pub struct Known {
 pub enum Knowledge {
     None,
     Plan(u32),
-    /// A listed instance with no faults, and where its links are in `targets`.
+    /// A listed instance with no faults that links to listed pages only, and where its links are in `targets`.
     Surveyed {
         role: Role,
         start: u32,
-        end: u32,
+        count: u16,
     },
 }
 
@@ -51,13 +52,8 @@ impl Known {
     }
 
     #[inline]
-    pub fn push_targets(&self, start: u32, end: u32, links: &mut Links) {
-        let mut targets = &self.targets[start as usize..end as usize];
-        while let Some((&length, rest)) = targets.split_first() {
-            let target;
-            (target, targets) = rest.split_at(length.into());
-            links.push(target);
-        }
+    pub fn targets(&self, start: u32, count: u16) -> &[u32] {
+        &self.targets[start as usize..][..count.into()]
     }
 
     /// Reads what these pages will need in tight loops, so that the cache misses overlap.
@@ -66,11 +62,11 @@ impl Known {
             return;
         }
         let instances = Vec::from_iter(upcoming.pages().map(|page| Page::decode(&page).instance));
-        let first_byte = |instance: u32| match self.instances.get(instance as usize)? {
+        let first_target = |instance: u32| match self.instances.get(instance as usize)? {
             Knowledge::Surveyed { start, .. } => self.targets.get(*start as usize),
             _ => None,
         };
-        black_box((instances.into_iter().filter_map(first_byte)).fold(0, |all, byte| all ^ byte));
+        black_box((instances.into_iter().filter_map(first_target)).fold(0, |all, rank| all ^ rank));
     }
 
     /// For a page of which nothing is known yet.
@@ -98,9 +94,15 @@ impl Known {
         let mut branches = vec![false; game.program.branches_in_rooms];
         let (mut names, mut scratch, mut troubles) =
             (Strings::default(), String::new(), Vec::new());
-        let (mut batch, mut pages) = (Vec::new(), Vec::new());
+        let (mut batch, mut ranks) = (Vec::new(), Vec::new());
         let mut instances = game.listed_instances().peekable();
-        while instances.peek().is_some() {
+        let mut forecast = Forecast::new(self.instances.len());
+        while let Some(&next) = instances.peek()
+            && self.targets.len() < MAX_SURVEYED_LINKS
+        {
+            if let Some(times) = forecast.more_to_come(next as usize) {
+                reserve_times(&mut self.targets, times);
+            }
             names.clear();
             for instance in instances.by_ref().take(BATCH) {
                 let first = names.len();
@@ -120,26 +122,21 @@ impl Known {
                 );
                 troubles.clear();
             }
-            game.directory.find_all(&game.program, &names, &mut pages);
+            game.directory.rank_all(&game.program, &names, &mut ranks);
             for (instance, role, links) in batch.drain(..) {
-                self.record(instance, role, &pages[links]);
+                self.record(instance, role, &ranks[links]);
             }
         }
     }
 
     #[inline]
-    fn record(&mut self, instance: u32, role: Role, pages: &[Option<Page>]) {
-        if pages.iter().any(Option::is_none) || self.targets.len() > MAX_SURVEYED_BYTES {
-            return;
+    fn record(&mut self, instance: u32, role: Role, ranks: &[u32]) {
+        if let Ok(count) = ranks.len().try_into()
+            && !ranks.contains(&UNLISTED)
+        {
+            let start = self.targets.len() as u32;
+            self.targets.extend_from_slice(ranks);
+            self.instances[instance as usize] = Knowledge::Surveyed { role, start, count };
         }
-        let start = self.targets.len() as u32;
-        for page in pages.iter().flatten() {
-            let length = self.targets.len();
-            self.targets.push(0);
-            page.encode(&mut self.targets);
-            self.targets[length] = (self.targets.len() - length - 1) as u8;
-        }
-        let end = self.targets.len() as u32;
-        self.instances[instance as usize] = Knowledge::Surveyed { role, start, end };
     }
 }

@@ -4,6 +4,7 @@
 //! asked for. Mistakes that depend on the state, such as dead links, come to light on exploring.
 
 mod clean;
+mod complaints;
 mod coverage;
 mod cycles;
 mod declare;
@@ -14,6 +15,7 @@ mod evaluate;
 mod known;
 mod limits;
 mod macros;
+mod memory;
 mod outline;
 mod parse;
 mod plan;
@@ -33,9 +35,10 @@ pub use story::Dungeon;
 use oxlair_diagnostic::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashSet;
 
+use crate::complaints::Complaints;
 use crate::macros::Expansion;
+use crate::memory::Meter;
 use crate::parse::Parse;
-use crate::scan::Complaints;
 use crate::story::Game;
 
 /// How often a source is parsed with shapes, without those that the last attempt found unfit.
@@ -51,15 +54,18 @@ pub struct Compiled {
 
 /// `name` labels the source in diagnostics, and `title` stands in for a missing `#title`.
 /// `progress` is told now and then how many rooms of how many have been parsed.
+/// `is_short_of_memory` is asked now and then, and should say so while a list can still double.
 pub fn compile(
     name: &str,
     text: String,
     title: &str,
     includes: &mut dyn Includes,
     progress: &mut dyn FnMut(usize, usize),
+    is_short_of_memory: fn() -> bool,
 ) -> Compiled {
-    let mut from_reading = Complaints::default();
-    let mut expansion = Expansion::of(read::read(name, text, includes, &mut from_reading));
+    let mut from_reading = Complaints::new(Meter::new(is_short_of_memory));
+    let source = read::read(name, text, includes, &mut from_reading);
+    let mut expansion = Expansion::of(source, &mut from_reading);
     let (mut unfit, mut attempts) = (FxHashSet::default(), 0);
     loop {
         let mut complaints = from_reading.clone();

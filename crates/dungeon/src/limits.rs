@@ -23,3 +23,5 @@ pub const MAX_NAME_BYTES: usize = 1000;
 pub const MAX_BYTES_OF_ALL_NAMES: usize = 256 << 20;
 /// Past this many, rooms and branches that no player sees are only counted.
 pub const MAX_UNREACHED_NAMED: usize = 100_000;
+/// A proof notes of each branch of each room whether a player sees it.
+pub const MAX_BRANCHES: usize = 100_000_000;

@@ -1,9 +1,9 @@
 //! The third phase: finding the lines of the expanded text that are not prose.
 
+use crate::complaints::Complaints;
 use crate::directive::Directive;
-use crate::scan::{
-    At, Complaints, Forecast, closing_parenthesis, line_end, line_start, name_end, reserve_times,
-};
+use crate::memory::{Forecast, reserve_times};
+use crate::scan::{At, closing_parenthesis, line_end, line_start, name_end};
 
 const SHORTEST_HEADER: usize = 4;
 const SEED: &str = ".SRAND(";
@@ -63,6 +63,9 @@ pub fn outline(text: &str, complaints: &mut Complaints) -> Vec<Mark> {
             continue;
         };
         from = mark.whole.end as usize;
+        if complaints.is_out_of_memory(mark.whole.span()) {
+            return Vec::new();
+        }
         if let Some(times) = forecast.more_to_come(from) {
             reserve_times(&mut marks, times);
         }

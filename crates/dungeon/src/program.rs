@@ -8,7 +8,8 @@ use oxlair_story::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cycles::Cycles;
-use crate::scan::{At, reserve_times};
+use crate::memory::reserve_times;
+use crate::scan::At;
 use crate::states::{State, States};
 
 pub type ExprId = u32;

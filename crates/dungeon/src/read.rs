@@ -1,12 +1,14 @@
 //! The first phase: clean the lines, strip comments, follow includes and collect macro definitions.
 
+use memchr::memmem;
 use oxlair_diagnostic::{Diagnostic, FileId, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use crate::clean::clean;
+use crate::complaints::Complaints;
 use crate::directive::Directive;
 use crate::limits::{MAX_BYTES, MAX_INCLUDES, MAX_NESTING};
-use crate::scan::{At, Complaints, find_pair, is_name, line_end, line_start, name_end};
+use crate::scan::{At, is_name, line_end, line_start, name_end};
 
 /// Where `#include` gets its files.
 pub trait Includes {
@@ -102,7 +104,12 @@ impl Reader<'_> {
         self.bytes += text.len();
         if self.bytes > MAX_BYTES {
             let message = format!("the source is over the limit of {} GiB", MAX_BYTES >> 30);
+            self.complaints.too_large = true;
             return self.error(Span::new(id, 0..0), message);
+        }
+        self.complaints.meter.add(text.len());
+        if self.complaints.is_out_of_memory(Span::new(id, 0..0)) {
+            return;
         }
         let text = clean(text);
         self.lines(File { id, text: &text });
@@ -111,15 +118,22 @@ impl Reader<'_> {
 
     fn lines(&mut self, file: File) {
         let mut block: Option<Block> = None;
+        let mut openings = ["//", "#def", "#include", "#state"]
+            .map(|opening| memmem::find_iter(file.text.as_bytes(), opening).peekable());
         let mut start = 0;
         while start < file.text.len() {
-            // The lines before a comment or one of this phase's directives are all taken together.
-            let may_matter = |byte, next| {
-                (byte == b'/') & (next == b'/')
-                    | (byte == b'#') & matches!(next, b'd' | b'i' | b's')
-            };
-            let found =
-                find_pair(file.text.as_bytes(), start, may_matter).unwrap_or(file.text.len() - 1);
+            if self
+                .complaints
+                .is_out_of_memory(Span::new(file.id, start..start))
+            {
+                return;
+            }
+            // The lines before the next that may matter here are all taken together.
+            let found = openings.iter_mut().filter_map(|found| {
+                while found.next_if(|&at| at < start).is_some() {}
+                found.peek().copied()
+            });
+            let found = found.min().unwrap_or(file.text.len() - 1);
             let line = &file.text[line_start(file.text, found)..line_end(file.text, found)];
             let At {
                 start: line_start,

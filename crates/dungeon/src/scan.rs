@@ -3,11 +3,6 @@
 use std::ops::{Index, Range};
 
 use oxlair_diagnostic::{Diagnostic, FileId, Span};
-use rustc_hash::FxHashSet;
-
-use crate::limits::MAX_DIAGNOSTICS;
-use crate::macros::Expansion;
-
 /// Spans in this file are offsets into the expanded text, until they are traced to the source.
 pub const EXPANDED: FileId = FileId(u32::MAX);
 
@@ -176,82 +171,4 @@ pub fn split_outside_brackets(text: &str, separator: u8) -> impl Iterator<Item =
         rest = end.map(|end| &text[end + 1..]);
         Some(text[..end.unwrap_or(text.len())].trim_ascii())
     })
-}
-
-/// How many times larger a job's results will be, asked once, when a fair part of it is done.
-/// Lists that reserve by this never double, which would copy them and touch twice the memory.
-pub struct Forecast {
-    total: usize,
-    is_made: bool,
-}
-
-impl Forecast {
-    pub fn new(total: usize) -> Self {
-        Self {
-            total,
-            is_made: false,
-        }
-    }
-
-    #[inline]
-    pub fn more_to_come(&mut self, done: usize) -> Option<usize> {
-        let is_due = !self.is_made && done > self.total / 32;
-        self.is_made |= is_due;
-        is_due.then(|| (self.total + self.total / 8) / done)
-    }
-}
-
-/// Memory that is reserved and never touched costs nothing, and a forecast that cannot be met is
-/// only a forecast.
-pub fn reserve_times<T>(list: &mut Vec<T>, times: usize) {
-    let _ = list.try_reserve(list.len() * times);
-}
-
-/// The diagnostics so far, up to a limit.
-#[derive(Clone, Default)]
-pub struct Complaints {
-    diagnostics: Vec<Diagnostic>,
-    errors: usize,
-    warnings: usize,
-    /// The source is past a limit on its size, so nothing more is done with it.
-    pub too_large: bool,
-}
-
-impl Complaints {
-    pub fn push(&mut self, diagnostic: Diagnostic) {
-        let count = match diagnostic.is_error() {
-            true => &mut self.errors,
-            false => &mut self.warnings,
-        };
-        *count += 1;
-        if *count == MAX_DIAGNOSTICS {
-            self.diagnostics
-                .push(diagnostic.hint("there may be more; mend these first"));
-        } else if *count < MAX_DIAGNOSTICS {
-            self.diagnostics.push(diagnostic);
-        }
-    }
-
-    pub fn count(&self) -> usize {
-        self.errors + self.warnings
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.errors > 0
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.errors >= MAX_DIAGNOSTICS || self.too_large
-    }
-
-    /// In source order, with a mistake in a macro shown for its first use only.
-    pub fn located(self, expansion: &Expansion) -> Vec<Diagnostic> {
-        let mut seen = FxHashSet::default();
-        let mut located: Vec<Diagnostic> = (self.diagnostics.into_iter())
-            .map(|diagnostic| expansion.locate(diagnostic))
-            .filter(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())))
-            .collect();
-        located.sort_by_key(|diagnostic| diagnostic.span);
-        located
-    }
 }

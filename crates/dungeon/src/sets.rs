@@ -8,11 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evaluate::{Outcome, Scope, fail};
 use crate::limits::MAX_INSTANCES;
+use crate::memory::out_of_memory;
 use crate::program::{Expr, ExprId, Named, Set, SetId, Value};
 use crate::scan::At;
 use crate::states::State;
 
-pub fn check_length(length: usize, at: At) -> Outcome<usize> {
+/// Lets a list grow by `more`, if it may be so long and there is memory for it.
+pub fn make_room<T>(list: &mut Vec<T>, more: usize, at: At) -> Outcome<()> {
+    check_length(list.len() + more, at)?;
+    list.try_reserve(more)
+        .or_else(|_| fail(out_of_memory(at.span())))
+}
+
+fn check_length(length: usize, at: At) -> Outcome<usize> {
     if length > MAX_INSTANCES {
         return fail(at.error(format!(
             "this list is longer than the limit of {}",
@@ -33,7 +41,7 @@ impl Scope<'_> {
             (Expr::CurrentState, Set::Tagged { tags, present }) => {
                 self.is_tagged(self.state, tags, *present)
             }
-            _ => self.contains(set, self.value(value)?),
+            _ => self.contains(set, self.comparable(value)?),
         }
     }
 
@@ -49,7 +57,7 @@ impl Scope<'_> {
 
     fn contains(&self, set: SetId, value: Value) -> Outcome<bool> {
         Ok(match &self.program.sets[set as usize] {
-            Set::One(member) => self.value(*member)? == value,
+            Set::One(member) => self.value(*member)? == value || self.comparable(*member)? == value,
             Set::Known(known) => known.1.contains(&value),
             Set::Range(first, last) => {
                 let range = self.number(*first)?..=self.number(*last)?;
@@ -128,9 +136,13 @@ impl Scope<'_> {
         let mut members = Vec::new();
         match &self.program.sets[set as usize] {
             Set::One(member) => members.push(self.value(*member)?),
-            Set::Known(known) => members.clone_from(&known.0),
+            Set::Known(known) => {
+                make_room(&mut members, known.0.len(), at)?;
+                members.extend(&known.0);
+            }
             Set::Range(first, last) => {
                 let (first, length) = self.range(*first, *last)?;
+                make_room(&mut members, length, at)?;
                 members.extend((0..length as i64).map(|offset| Value::Number(first + offset)));
             }
             Set::Tagged { tags, present } => {
@@ -148,26 +160,34 @@ impl Scope<'_> {
                     .for_each(|member| *member = *replacements.get(member).unwrap_or(member));
             }
             set @ (Set::Both(left, right) | Set::Except(left, right)) => {
-                for member in self.members(*left, at)? {
-                    if self.contains(*right, member)? == matches!(set, Set::Both(..)) {
-                        members.push(member);
-                    }
+                members = self.members(*left, at)?;
+                let mut kept = 0;
+                for index in 0..members.len() {
+                    members[kept] = members[index];
+                    kept += usize::from(
+                        self.contains(*right, members[index])? == matches!(set, Set::Both(..)),
+                    );
                 }
+                members.truncate(kept);
             }
             Set::Either(left, right) => {
                 members = self.members(*left, at)?;
                 let more = self.members(*right, at)?;
-                check_length(members.len() + more.len(), at)?;
-                let mut seen = FxHashSet::from_iter(members.iter().copied());
+                make_room(&mut members, more.len(), at)?;
+                let mut seen = FxHashSet::default();
+                (seen.try_reserve(members.len() + more.len()))
+                    .or_else(|_| fail(out_of_memory(at.span())))?;
+                seen.extend(members.iter().copied());
                 members.extend(more.into_iter().filter(|&new| seen.insert(new)));
             }
             Set::Joined(sets) => {
                 for &set in sets {
                     let more = self.members(set, at)?;
-                    check_length(members.len() + more.len(), at)?;
-                    match members.is_empty() {
-                        true => members = more,
-                        false => members.extend(more),
+                    if members.is_empty() {
+                        members = more;
+                    } else {
+                        make_room(&mut members, more.len(), at)?;
+                        members.extend(more);
                     }
                 }
             }

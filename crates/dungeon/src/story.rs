@@ -15,6 +15,9 @@ use crate::survey::{Survey, Targets, Trouble};
 /// How many names may be compared, in all, in search of suggestions for dead links.
 const SUGGESTION_BUDGET: usize = 2_000_000;
 
+/// Each is compared with the others, and far fewer are shown.
+const MAX_FAULTS_ON_A_PAGE: usize = 1000;
+
 pub struct Dungeon {
     game: Game,
     coverage: Coverage,
@@ -123,14 +126,16 @@ impl Story for Dungeon {
             match knowledge {
                 Knowledge::None => self.known.prepare(&self.game, page),
                 Knowledge::Plan(number) => plan = Some(number),
-                Knowledge::Surveyed { role, start, end } => {
-                    self.known.push_targets(start, end, links);
+                Knowledge::Surveyed { role, start, count } => {
+                    for &rank in self.known.targets(start, count) {
+                        links.push_with(|bytes| self.game.directory.ranked(rank).encode(bytes));
+                    }
                     return role;
                 }
             }
         }
         let role = self.survey(page, links, plan);
-        for trouble in &self.troubles {
+        for trouble in self.troubles.iter().take(MAX_FAULTS_ON_A_PAGE) {
             // The target may well be the room that could not be read.
             if !(self.game.has_broken_rooms && matches!(trouble, Trouble::DeadLink(_))) {
                 links.fault(trouble.fault(&self.game.scope(page)));
@@ -240,18 +245,9 @@ impl Story for Dungeon {
         }
     }
 
+    #[inline]
     fn rank(&self, page: &[u8]) -> u32 {
-        match Page::decode(page) {
-            Page {
-                instance: INVENTORY,
-                state,
-            } => self
-                .game
-                .directory
-                .instances()
-                .saturating_add(state.try_into().unwrap_or(u32::MAX)),
-            page => page.instance,
-        }
+        self.game.directory.rank(Page::decode(page))
     }
 
     fn unreached(&mut self) -> Vec<Unreached> {

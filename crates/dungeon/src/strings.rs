@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::scan::reserve_times;
+use crate::memory::{reserve_text_times, reserve_times};
 
 #[derive(Default)]
 pub struct Strings {
@@ -13,8 +13,15 @@ pub struct Strings {
 impl Strings {
     #[inline]
     pub fn push(&mut self, string: &str) {
-        self.text.push_str(string);
+        self.push_with(|text| text.push_str(string));
+    }
+
+    /// Adds whatever `write` appends.
+    #[inline]
+    pub fn push_with<T>(&mut self, write: impl FnOnce(&mut String) -> T) -> T {
+        let outcome = write(&mut self.text);
         self.ends.push(self.text.len() as u32);
+        outcome
     }
 
     pub fn len(&self) -> usize {
@@ -45,11 +52,12 @@ impl Strings {
 
     pub fn reserve_times(&mut self, times: usize) {
         reserve_times(&mut self.ends, times);
-        let _ = self.text.try_reserve(self.text.len() * times);
+        reserve_text_times(&mut self.text, times);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.len()).map(|index| self.get(index))
+    pub fn reserve(&mut self, strings: usize, bytes: usize) {
+        self.ends.reserve(strings);
+        let _ = self.text.try_reserve(bytes);
     }
 
     pub fn clear(&mut self) {

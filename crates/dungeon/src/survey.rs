@@ -94,11 +94,10 @@ impl Survey<'_> {
                 wants_inventories,
             } => (links, *wants_inventories),
             Targets::Names(names) => {
-                self.scratch.clear();
-                self.scope
-                    .directory
-                    .write_name(self.scope.program, page, self.scratch);
-                return names.push(self.scratch);
+                let Scope {
+                    directory, program, ..
+                } = self.scope;
+                return names.push_with(|name| directory.write_name(program, page, name));
             }
         };
         if page.instance == INVENTORY {
@@ -121,11 +120,8 @@ impl Survey<'_> {
         let link = &self.scope.program.links[id as usize];
         match &mut self.targets {
             Targets::Names(names) if !link.by_number => {
-                let name = self
-                    .scope
-                    .target(link, self.scratch)
-                    .map(|name| names.push(name));
-                self.note(name);
+                let written = names.push_with(|name| self.scope.write(link.target, name));
+                self.note(written);
             }
             _ => match self.scope.follow(link, self.scratch) {
                 Ok(Some(page)) => self.push(page),
@@ -139,7 +135,10 @@ impl Survey<'_> {
                 }
             },
         }
-        for part in self.scope.program.parts_of(link.label) {
+        let Phrase::Parts { start, end } = link.label else {
+            return;
+        };
+        for &part in &self.scope.program.parts[start as usize..end as usize] {
             if let Part::Show { value, .. } = part {
                 self.note(self.scope.check(value));
             }
@@ -186,9 +185,10 @@ impl Scope<'_> {
         Ok(self.directory.find(self.program, name))
     }
 
+    #[inline]
     fn check(&self, value: ExprId) -> Outcome<()> {
         match self.program.expressions[value as usize] {
-            Expr::Filling { .. } => Ok(()),
+            Expr::Filling { .. } | Expr::Number(_) => Ok(()),
             Expr::List(set) => self.members(set, self.place_of(value)).map(drop),
             _ => self.value(value).map(drop),
         }

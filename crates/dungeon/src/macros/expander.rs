@@ -7,6 +7,7 @@ use oxlair_story::count;
 
 use super::table::{Macro, Macros};
 use crate::limits::{MAX_BYTES, MAX_BYTES_PER_USE, MAX_DIAGNOSTICS, MAX_NESTING};
+use crate::memory::out_of_memory;
 use crate::scan::{At, closing_parenthesis, is_sigil, split_outside_brackets};
 
 /// What one use counts for against the limit, so that macros that expand to nothing still reach it.
@@ -84,6 +85,10 @@ impl<'a> Expander<'a> {
         let Some((name, definition)) = next.clone().filter(|(name, _)| name.start == from) else {
             let end = next.map_or(text.len(), |(name, _)| name.start);
             self.bytes_in_all += end - from;
+            if self.bytes_in_all > MAX_BYTES {
+                self.refuse_size();
+                return None;
+            }
             return self.emit(text, from..end).ok().map(|()| (end, false));
         };
         let start = self.output.len();
@@ -129,12 +134,9 @@ impl<'a> Expander<'a> {
             self.sighting = Some(self.origin(range.start + self.watched - self.output.len()));
             return Err(Abandon::Everything);
         }
-        if self.output.try_reserve(range.len()).is_err() {
-            let message = "there is not enough memory to expand this and the macros before it";
-            self.errors
-                .push(Diagnostic::error(self.use_span(0), message));
-            return Err(Abandon::Everything);
-        }
+        self.output
+            .try_reserve(range.len())
+            .map_err(|_| self.refuse_memory())?;
         self.output.push_str(&text[range]);
         Ok(())
     }
@@ -175,6 +177,8 @@ impl<'a> Expander<'a> {
                 None => self.sources.slice(part.span),
             };
             self.charge(part.len())?;
+            body.try_reserve(part.len())
+                .map_err(|_| self.refuse_memory())?;
             body.push_str(part);
         }
         // A body that ends in another macro's name takes its arguments from after the use.
@@ -268,6 +272,12 @@ impl<'a> Expander<'a> {
     }
 
     #[cold]
+    fn refuse_memory(&mut self) -> Abandon {
+        self.errors.push(out_of_memory(self.use_span(0)));
+        Abandon::Everything
+    }
+
+    #[cold]
     fn refuse_size(&mut self) -> Abandon {
         let message = format!(
             "this expands past the limit of {} MiB for one use of a macro, or {} GiB in all",
@@ -343,7 +353,10 @@ impl<'a> Expander<'a> {
 
     fn use_span(&self, level: usize) -> Span {
         let Some(Use { name, .. }) = self.uses.get(level) else {
-            return self.run;
+            return Span {
+                end: self.run.start,
+                ..self.run
+            };
         };
         let mut span = self.written_at(level, name.start).0;
         span.end += name.len() as u32;

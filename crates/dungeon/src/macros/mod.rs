@@ -17,8 +17,9 @@ use std::borrow::Cow;
 use oxlair_diagnostic::{Sources, Span};
 use rustc_hash::FxHashSet;
 
+use crate::complaints::Complaints;
 use crate::read::{Run, Source};
-use crate::scan::{At, Complaints};
+use crate::scan::At;
 use crate::shapes::{self, Shapes};
 
 pub struct Expansion {
@@ -59,11 +60,11 @@ impl<'a> Fillings<'a> {
 }
 
 impl Expansion {
-    pub fn of(source: Source) -> Self {
+    pub fn of(source: Source, complaints: &mut Complaints) -> Self {
         Self {
             text: String::new(),
             shapes: Shapes::default(),
-            macros: Macros::new(&source),
+            macros: Macros::new(&source, complaints),
             sources: source.sources,
             runs: source.runs,
             anchors: Vec::new(),
@@ -73,14 +74,20 @@ impl Expansion {
     /// Makes the text afresh. Rooms share every shape but the `unfit` ones, or none if that is `None`.
     pub fn expand(&mut self, unfit: Option<&FxHashSet<u64>>, complaints: &mut Complaints) {
         (self.text, self.shapes, self.anchors) = Default::default();
-        let mut writer = Writer::new(&self.macros, &self.sources, &self.runs);
+        if complaints.too_large {
+            return;
+        }
+        let mut writer = Writer::new(&self.macros, &self.sources, &self.runs, complaints.meter);
         if let Some(unfit) = unfit {
             self.shapes = shapes::share(&mut writer, unfit);
         }
         let errors;
         (self.text, self.anchors, errors) = writer.finish();
-        // What was taken for the start of a room may have been inside a macro's arguments.
-        if !errors.is_empty() && !self.shapes.shapes.is_empty() {
+
+        if self.text.is_empty() {
+            self.shapes = Shapes::default();
+        } else if !errors.is_empty() && !self.shapes.shapes.is_empty() {
+            // What was taken for the start of a room may have been inside a macro's arguments.
             return self.expand(None, complaints);
         }
         errors.into_iter().for_each(|error| complaints.push(error));

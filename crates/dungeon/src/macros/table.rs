@@ -5,6 +5,7 @@ use std::ops::Range;
 use oxlair_diagnostic::{Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::complaints::Complaints;
 use crate::directive::{Builtin, Directive, STATE_FUNCTIONS};
 use crate::limits::MAX_NESTING;
 use crate::outline::is_header;
@@ -93,7 +94,7 @@ pub struct BodyPart {
 }
 
 impl Macros {
-    pub fn new(source: &Source) -> Self {
+    pub fn new(source: &Source, complaints: &mut Complaints) -> Self {
         let mut macros = Self {
             definitions: Vec::new(),
             names: Names::default(),
@@ -124,6 +125,7 @@ impl Macros {
             numbers.push(number);
         }
         macros.definitions = (source.definitions.iter())
+            .take_while(|definition| !complaints.is_out_of_memory(definition.name))
             .map(|definition| Macro {
                 name: definition.name,
 

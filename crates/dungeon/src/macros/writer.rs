@@ -4,9 +4,9 @@ use oxlair_diagnostic::{Diagnostic, Sources, Span};
 
 use super::expander::Expander;
 use super::{Anchor, Anchored, Macros};
-use crate::limits::MAX_BYTES;
+
+use crate::memory::{Forecast, Meter, out_of_memory, reserve_text_times};
 use crate::read::Run;
-use crate::scan::Forecast;
 
 /// The start of a line in the source.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,11 +26,12 @@ pub struct Writer<'a> {
     expander: Expander<'a>,
     anchors: Vec<Anchor>,
     forecast: Forecast,
+    meter: Meter,
     has_stopped: bool,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(macros: &'a Macros, sources: &'a Sources, runs: &'a [Run]) -> Self {
+    pub fn new(macros: &'a Macros, sources: &'a Sources, runs: &'a [Run], meter: Meter) -> Self {
         let source_bytes = runs.iter().map(|run| run.lines.range().len()).sum();
         Self {
             macros,
@@ -42,6 +43,7 @@ impl<'a> Writer<'a> {
             expander: Expander::new(macros, sources),
             anchors: Vec::new(),
             forecast: Forecast::new(source_bytes),
+            meter,
             has_stopped: false,
         }
     }
@@ -84,7 +86,7 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn leave_out_until(&mut self, end: Cursor) {
         while let Some((lines, _)) = self.advance(end) {
-            self.source_done += lines.range().len();
+            self.finish_with(lines, lines.range().len());
         }
     }
 
@@ -95,10 +97,24 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Counts some source as done, for which about this many bytes were kept.
+    #[inline]
+    fn finish_with(&mut self, source: Span, bytes: usize) {
+        self.source_done += source.range().len();
+        self.meter.add(bytes);
+        if self.meter.is_short() {
+            self.expander.errors.push(out_of_memory(Span {
+                end: source.start,
+                ..source
+            }));
+            self.has_stopped = true;
+        }
+    }
+
     fn expand(&mut self, lines: Span, definitions_above: u32) {
         let (text, mut from) = (self.sources.slice(lines), 0);
         self.expander.stand_at(lines, definitions_above);
-        while from < text.len() {
+        while from < text.len() && !self.has_stopped {
             let start = self.position();
             let Some((end, is_use)) = self.expander.step(text, from) else {
                 return self.has_stopped = true;
@@ -112,11 +128,10 @@ impl<'a> Writer<'a> {
                 false => Anchored::Plain(source),
             };
             self.anchors.push(Anchor { start, what });
-            self.source_done += end - from;
+            self.finish_with(source, (self.position() - start) as usize);
             from = end;
             if let Some(times) = self.forecast.more_to_come(self.source_done) {
-                let output = &mut self.expander.output;
-                let _ = output.try_reserve((output.len() * times).min(MAX_BYTES));
+                reserve_text_times(&mut self.expander.output, times);
             }
         }
     }

@@ -93,6 +93,9 @@ impl Parser<'_> {
         let mut open = std::mem::take(&mut self.open);
         open.hidden_until = 0;
         for mark in marks {
+            if self.complaints.is_out_of_memory(mark.whole.span()) {
+                break;
+            }
             self.prose(
                 At {
                     end: mark.whole.start,
@@ -266,7 +269,7 @@ impl Parser<'_> {
         // A little past the end, so that a search can keep to whole strides.
         let window = &self.text.as_bytes()[..self.text.len().min(end + 17)];
         let mut next = plain_from;
-        while next < end && !self.complaints.is_full() {
+        while next < end && self.may_go_on(next) {
             if !self.has_variables() {
                 let Some(special) =
                     find_pair(window, next, is_special).filter(|&special| special < end)

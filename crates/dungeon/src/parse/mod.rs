@@ -14,13 +14,16 @@ use oxlair_diagnostic::Diagnostic;
 use oxlair_story::About;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::complaints::Complaints;
 use crate::declare::declare_states;
 use crate::directory::Directory;
 use crate::evaluate::{Outcome, Scope};
+use crate::limits::MAX_INSTANCES;
 use crate::macros::Expansion;
+use crate::memory::Forecast;
 use crate::outline::{Mark, MarkKind, belongs_in_a_room};
 use crate::program::{ExprId, ListId, Program, SetId, UNSHARED};
-use crate::scan::{At, Complaints, Forecast};
+use crate::scan::At;
 use crate::shapes::Place;
 use crate::states::STATE_BITS;
 
@@ -144,7 +147,7 @@ pub fn parse(
     let settings = parser.declarations(marks);
     parser.blurbs();
     parser.rooms(marks, progress);
-    if !parser.unfit_shapes.is_empty() {
+    if !parser.unfit_shapes.is_empty() && !parser.complaints.too_large {
         return Parse::UnfitShapes(parser.unfit_shapes);
     } else if parser.complaints.too_large || parser.directory.instances() == 0 {
         return Parse::NoRooms;
@@ -164,6 +167,11 @@ pub fn parse(
 impl<'a> Parser<'a> {
     fn scope(&self) -> Scope<'_> {
         Scope::new(self.expansion, &self.program, &self.directory)
+    }
+
+    #[inline]
+    fn may_go_on(&mut self, at: usize) -> bool {
+        !self.complaints.is_out_of_memory(At::new(at, at).span()) && !self.complaints.is_full()
     }
 
     fn complain(&mut self, diagnostic: Diagnostic) {
@@ -209,7 +217,7 @@ impl<'a> Parser<'a> {
             marks.first().map_or(text_end, |first| first.whole.start),
         );
         let total = marks.iter().filter(|mark| is_header(mark)).count() + shapes.occurrences.len();
-        let _ = self.program.rooms.try_reserve(total);
+        let _ = self.program.rooms.try_reserve(total.min(MAX_INSTANCES));
 
         let rooms = marks.chunk_by(|_, next| !is_header(next));
         let ends = rooms.clone().skip(1).map(|next| next[0].whole.start);
@@ -217,14 +225,14 @@ impl<'a> Parser<'a> {
         let mut occurrences = (0..).zip(&shapes.occurrences).peekable();
         let mut forecast = Forecast::new(total);
         for done in 0..total {
-            if self.complaints.is_full() {
+            let next = rooms
+                .peek()
+                .map_or(text_end, |(room, _)| room[0].whole.start);
+            if !self.may_go_on(next.min(text_end - 1) as usize) {
                 break;
             } else if done.is_multiple_of(ROOMS_BETWEEN_REPORTS) {
                 progress(done, total);
             }
-            let next = rooms
-                .peek()
-                .map_or(text_end, |(room, _)| room[0].whole.start);
             // Once a shape is unfit everything will be parsed again, so only other shapes matter.
             let is_wanted = self.unfit_shapes.is_empty();
             if let Some((number, _)) = occurrences.next_if(|(_, it)| it.position <= next) {

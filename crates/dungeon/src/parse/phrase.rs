@@ -130,7 +130,7 @@ impl Parser<'_> {
         for stretch in stretches {
             let (mut plain_from, end) = (stretch.start as usize, stretch.end as usize);
             let mut next = plain_from;
-            while next < end {
+            while next < end && self.may_go_on(next) {
                 let byte = self.text.as_bytes()[next];
                 let (at, part) = if byte == b'\n' {
                     (At::new(next, next + 1), (Part::Space, Varies::Never))

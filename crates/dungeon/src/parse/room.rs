@@ -6,7 +6,9 @@ use oxlair_story::grouped;
 use super::phrase::Setting;
 use super::{Parsed, Parser, Varies};
 use crate::evaluate::{Event, Scope, fail};
-use crate::limits::{MAX_BYTES_OF_ALL_NAMES, MAX_DIAGNOSTICS, MAX_INSTANCES, MAX_NAME_BYTES};
+use crate::limits::{
+    MAX_BRANCHES, MAX_BYTES_OF_ALL_NAMES, MAX_DIAGNOSTICS, MAX_INSTANCES, MAX_NAME_BYTES,
+};
 use crate::outline::{Mark, belongs_in_a_room, continued_line_end, is_state_line};
 use crate::program::{Expr, ExprId, Form, Part, Phrase, Room, Step, Values};
 use crate::scan::{At, line_end};
@@ -87,9 +89,17 @@ impl<'a> Parser<'a> {
             occurrence,
             first_instance: self.directory.instances(),
             rows: 0,
-            branch_shift: (self.program.branches_in_rooms as u32).wrapping_sub(branches.start),
+            branch_shift: self.program.branches_in_rooms as u32 - branches.start,
         };
         self.program.branches_in_rooms += branches.len();
+        if self.program.branches_in_rooms > MAX_BRANCHES {
+            let at = self.program.forms[parsed.form as usize].name_at;
+            self.complaints.too_large = true;
+            return self.complain(at.error(format!(
+                "the rooms so far have more than {} branches",
+                grouped(MAX_BRANCHES)
+            )));
+        }
         let added = (parsed.rows.ok_or(None)).and_then(|rows| self.add_instances(&mut room, rows));
         if let Err(failure) = added {
             self.has_broken_rooms = true;
@@ -186,6 +196,9 @@ impl<'a> Parser<'a> {
         }
         let mut written = std::mem::take(&mut self.scratch);
         for instance in room.first_instance..room.first_instance + rows {
+            if self.complaints.is_out_of_memory(name_at.span()) {
+                return Err(None);
+            }
             written.clear();
             self.scope()
                 .in_room(Some(room), instance)
@@ -196,6 +209,11 @@ impl<'a> Parser<'a> {
                 return fail(name_at.error(format!(
                     "a room's name may have at most {MAX_NAME_BYTES} bytes, and all names together {} MiB", MAX_BYTES_OF_ALL_NAMES >> 20
                 )));
+            }
+            if room.rows == 0 && rows > 1 {
+                // Later names may have more digits.
+                self.directory
+                    .reserve(rows as usize, written.len() + rows.ilog10() as usize);
             }
             self.directory
                 .add(self.program.rooms.len() as u32, &written);

@@ -8,7 +8,16 @@ use crate::directive::Builtin;
 use crate::evaluate::fail;
 use crate::program::{Expr, Item, List, Set, SetId, Value, Values};
 use crate::scan::{At, is_name, name_end, split_outside_brackets};
-use crate::sets::check_length;
+use crate::sets::make_room;
+
+/// The first member, if each of the others is one more than the one before.
+fn counts_from(members: &[Value]) -> Option<i64> {
+    let &Value::Number(first) = members.first()? else {
+        return None;
+    };
+    let counted = (first..=i64::MAX).map(Value::Number).take(members.len());
+    counted.eq(members.iter().copied()).then_some(first)
+}
 
 impl<'a> Parser<'a> {
     /// Binds the variables, and gives the number of rows unless something was wrong.
@@ -108,6 +117,9 @@ impl<'a> Parser<'a> {
         let written: Vec<&str> = split_outside_brackets(&text[at], b',').collect();
         for item in &written {
             let at = At::of(item, text);
+            if !self.may_go_on(at.start as usize) {
+                return Err(None);
+            }
             self.traits.terms = 0;
             let is_word = self.is_word(item);
             has_words |= is_word;
@@ -127,16 +139,21 @@ impl<'a> Parser<'a> {
                     _ => self.add(Expr::List(set), at),
                 };
                 items.push(Item::Computed(only));
-            } else if let (&Set::Range(first, last), 1) =
-                (&self.program.sets[set as usize], written.len())
-            {
+                continue;
+            }
+            let is_alone = written.len() == 1 && !is_word;
+            if let (&Set::Range(first, last), true) = (&self.program.sets[set as usize], is_alone) {
                 let (first, length) = self.scope().range(first, last)?;
                 self.remember_list(set, traits);
                 return Ok((Values::CountingFrom(first), Some(length)));
-            } else {
-                items.extend(self.scope().members(set, at)?.into_iter().map(Item::Known));
-                check_length(items.len(), at)?;
             }
+            let members = self.scope().members(set, at)?;
+            if let Some(first) = counts_from(&members).filter(|_| is_alone) {
+                self.remember_list(set, traits);
+                return Ok((Values::CountingFrom(first), Some(members.len())));
+            }
+            make_room(&mut items, members.len(), at)?;
+            items.extend(members.into_iter().map(Item::Known));
         }
         self.traits.terms = heaviest;
         if !has_words {
@@ -186,7 +203,7 @@ impl<'a> Parser<'a> {
     fn word(&mut self, at: At) -> Parsed<SetId> {
         let variables = std::mem::take(&mut self.variables);
         let outer = self.traits;
-        let phrase = self.phrase(&[at], Setting::Prose).phrase;
+        let phrase = self.phrase(&[at], Setting::Name).phrase;
         (self.variables, self.traits) = (variables, outer);
         let mut word = String::new();
         self.scope().write(phrase, &mut word)?;

@@ -16,7 +16,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::skeleton::{Read, Splitter};
 use crate::macros::{Cursor, Writer};
-use crate::scan::{At, Forecast, reserve_times};
+use crate::memory::{Forecast, reserve_times};
+use crate::scan::At;
 
 /// A game this small is as quick to parse in full, and quicker to prove.
 const FIRST_ROOMS: usize = 100;

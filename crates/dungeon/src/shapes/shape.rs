@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::Gap;
+use crate::complaints::Complaints;
 use crate::macros::Macros;
 use crate::outline::{MarkKind, belongs_in_a_room, is_state_line, outline};
-use crate::scan::{
-    At, Complaints, is_sigil, line_end, split_outside_brackets, word_end, word_start,
-};
+use crate::scan::{At, is_sigil, split_outside_brackets, word_end, word_start};
 
 /// With the longest fillings, this many keep a room under the limit for one use of a macro.
 const MAX_PLACES: usize = 1 << 12;
@@ -180,10 +179,10 @@ fn is_inert(text: &str, place: Place) -> bool {
             .iter()
             .any(|opening| before.ends_with(opening))
         || before.trim_ascii_end().ends_with("{{");
-    // Whether such a number can be clicked depends on what its line holds.
-    let hides_a_line =
-        place.gap == Gap::Lines && text[end..line_end(text, end)].contains(".RINDEX");
-    !continues_a_name && !hides_a_line && word_end(text, end) == end
+    // Its last line could be no more than the indent of a table.
+    let rest = text[end..].trim_start_matches([' ', '\t', ':']);
+    let may_indent = place.gap == Gap::Lines && (rest.starts_with("{|") || rest.starts_with("|-"));
+    !continues_a_name && !may_indent && word_end(text, end) == end
 }
 
 /// Whether the text is whole rooms that declare nothing, since it is read only once.

@@ -21,6 +21,7 @@ const BYTES_PER_MARK: usize = 36 + BY_REDIRECT.len();
 const BY_REDIRECT: &str = "Special:MyLanguage/";
 
 const FEWEST_ROOMS_TO_GUESS: u32 = 4 * MAX_ROOMS_PER_PAGE;
+const ROOMS_AVERAGED: usize = 16;
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: 50 * MAX_PAGE_BYTES,
@@ -111,7 +112,7 @@ fn measure(book: &mut Book, title: &PageTitle, room: u32) -> usize {
     bytes + BYTES_PER_BOX + (BYTES_PER_MARK + title.0.len()) * book.text.marks()
 }
 
-/// Like [`paginate`], from a sample, if the game is long and its rooms are all much of a size.
+/// Like [`paginate`], from a sample, if the game is long and its rooms are much the same size throughout.
 /// That saves making every room's text twice.
 fn guess_pages(book: &mut Book, title: &PageTitle) -> Option<(Vec<u32>, usize)> {
     let rooms = book.contents.rooms();
@@ -119,12 +120,12 @@ fn guess_pages(book: &mut Book, title: &PageTitle) -> Option<(Vec<u32>, usize)> 
         return None;
     }
     let sizes = Vec::from_iter(book.sample().map(|room| measure(book, title, room)));
-    let (largest, mean) = (
-        *sizes.iter().max()?,
-        sizes.iter().sum::<usize>() / sizes.len(),
-    );
+    // A page holds so many rooms that only a part of the game with longer ones could overfill it.
+    let mean_of = |sizes: &[usize]| sizes.iter().sum::<usize>() / sizes.len();
+    let largest = sizes.windows(ROOMS_AVERAGED).map(mean_of).max()?;
+    let mean = mean_of(&sizes);
     let per_page = (MAX_PAGE_BYTES / largest).min(MAX_ROOMS_PER_PAGE as usize);
-    (per_page > 0 && largest <= mean + mean / 8).then(|| {
+    (per_page > 0 && largest <= mean + mean / 4).then(|| {
         (
             (0..rooms).step_by(per_page).collect(),
             mean * rooms as usize,
