@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use oxlair_lang::{ClassId, Flag, Holder, Meter, ObjectId};
 use smallvec::SmallVec;
 
-use super::words::{Likeness, Word, bare, likeness, words};
+use super::words::{Likeness, Word, bare, closest, likeness, words};
 use crate::World;
 
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
@@ -220,11 +220,7 @@ impl<'a> Environment<'a> {
             let mut weakest = Likeness::Whole;
             // The noun comes last, and rules out most.
             for word in typed.iter().rev() {
-                let closest = handles
-                    .split_ascii_whitespace()
-                    .map(|handle| likeness(bare(handle), word))
-                    .max();
-                weakest = weakest.min(closest.unwrap_or(Likeness::None));
+                weakest = weakest.min(closest(handles, word));
                 if weakest == Likeness::None {
                     break;
                 }

@@ -74,6 +74,31 @@ fn folded(word: &str) -> impl Iterator<Item = char> {
     word.nfd().flat_map(char::to_lowercase)
 }
 
+/// How far the closest of an object's handles matches a typed word.
+#[inline]
+pub(super) fn closest(handles: &str, typed: &str) -> Likeness {
+    // Most objects in a crowd are ruled out sooner than their handles could be split.
+    if !may_contain(handles.as_bytes(), typed.as_bytes()) {
+        return Likeness::None;
+    }
+    let mut best = Likeness::None;
+    for handle in handles.split_ascii_whitespace() {
+        best = best.max(likeness(bare(handle), typed));
+        if best == Likeness::Whole {
+            break;
+        }
+    }
+    best
+}
+
+#[inline]
+fn may_contain(text: &[u8], word: &[u8]) -> bool {
+    const CASE: u8 = b'a' ^ b'A';
+    let [first, .., last] = word else { return true };
+    let ends_agree = |part: &[u8]| ((part[0] ^ first) | (part[part.len() - 1] ^ last)) & !CASE == 0;
+    text.windows(word.len()).any(ends_agree) || !text.is_ascii()
+}
+
 /// How far a handle matches a typed word, whatever their case.
 #[inline]
 pub(super) fn likeness(handle: &str, typed: &str) -> Likeness {
