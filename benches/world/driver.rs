@@ -113,8 +113,9 @@ impl Connection {
                 .with_context(|| format!("`{line}` got no reply"))?;
             self.socket.set_nonblocking(true)?;
             while self.receive(&mut buffer, |line| {
-                is_whole |= memchr::memmem::find(line, END_OF_REPLY.as_bytes()).is_some();
-                reply.extend([line, b"\n"].concat());
+                is_whole |= line.ends_with(END_OF_REPLY.as_bytes());
+                reply.extend(line);
+                reply.push(b'\n');
                 Ok(())
             })? {}
             self.socket.set_nonblocking(false)?;
