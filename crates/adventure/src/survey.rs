@@ -339,15 +339,22 @@ impl Surveyor {
             entries: Vec::new(),
             acting: Vec::new(),
             carried: listed.carried,
-            attempts: listed.attempts,
+            attempts: Vec::with_capacity(listed.attempts.len()),
             assumed,
             revision: self.revision,
         };
-        for &attempt in &menu.attempts {
+        let mut waiting = Vec::from_iter(listed.attempts.into_iter().rev());
+        while let Some(attempt) = waiting.pop() {
+            menu.attempts.push(attempt);
             let outcome = self.recall(attempt);
             let outcome = &self.outcomes.all[outcome as usize];
             let tree = (self.outcomes.forest).prune(self.tree(attempt), &self.state, &settled);
-            let about = self.rehearsal.attempts[attempt].about;
+            let attempts = &mut self.rehearsal.attempts;
+            // Beyond a fork lie states in which it has not been tried yet.
+            if attempts[attempt].is_told_by_name || !matches!(tree, Tree::Leaf(_)) {
+                waiting.extend(listed.synonyms.of(attempt, attempts).into_iter().rev());
+            }
+            let about = attempts[attempt].about;
             let is_idle = matches!(tree, Tree::Leaf(_)) && outcome.is_only_words();
             let mut alike = (menu.entries.iter().rev()).take_while(|it| it.about == about);
             if (is_idle && outcome.remark.lines.is_empty()) || alike.any(|it| it.tree == tree) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use oxlair_lang::ObjectId;
 
+use super::Synonyms;
 use crate::db::ProgramId;
 use crate::play::{Command, Match, Phrase};
 
@@ -37,7 +38,9 @@ pub struct Attempt {
     pub about: Option<ObjectId>,
     pub(super) names_two: bool,
     pub(super) has_free_text: bool,
-    form: Option<Form>,
+    pub(super) form: Option<Form>,
+    /// Whether a program has read `$verb` in any trial of it.
+    pub is_told_by_name: bool,
 }
 
 /// A line in its parts, each a number from [`Attempts::word`] or [`Attempts::filler`].
@@ -99,6 +102,8 @@ pub struct Attempts {
     fillers: Vec<Filler>,
     filler_numbers: HashMap<Filler, u32>,
     pub(super) spellings: HashMap<ProgramId, Rc<Spellings>>,
+    /// By the verbs that are within reach.
+    synonyms: HashMap<Vec<ProgramId>, Rc<Synonyms>>,
     bytes: usize,
 }
 
@@ -110,6 +115,7 @@ impl Default for Attempts {
             names_two: false,
             has_free_text: false,
             form: None,
+            is_told_by_name: false,
         };
         Self {
             all: vec![untyped(Action::Look), untyped(Action::Wait)],
@@ -121,6 +127,7 @@ impl Default for Attempts {
             }],
             filler_numbers: HashMap::new(),
             spellings: HashMap::new(),
+            synonyms: HashMap::new(),
             bytes: 0,
         }
     }
@@ -162,6 +169,24 @@ impl Attempts {
         })
     }
 
+    /// The spellings of each verb must be known.
+    pub(super) fn synonyms(&mut self, verbs: Vec<ProgramId>) -> Rc<Synonyms> {
+        let entry = self.synonyms.entry(verbs).or_insert_with_key(|verbs| {
+            self.bytes += RECORD_BYTES * verbs.len();
+            let names = |&verb| {
+                self.spellings[&verb]
+                    .iter()
+                    .map(move |&(name, _)| (name, verb))
+            };
+            Synonyms::among(verbs.iter().flat_map(names)).into()
+        });
+        entry.clone()
+    }
+
+    pub(super) fn note_told_by_name(&mut self, number: u32) {
+        self.all[number as usize].is_told_by_name = true;
+    }
+
     pub(super) fn object_in(&self, filler: u32) -> Option<ObjectId> {
         self.fillers[filler as usize].object()
     }
@@ -182,6 +207,7 @@ impl Attempts {
                 names_two: fillers.iter().all(|filler| filler.object().is_some()),
                 has_free_text: fillers.iter().any(|filler| filler.is_free_text),
                 form: Some(*form),
+                is_told_by_name: false,
             });
             self.all.len() as u32 - 1
         })

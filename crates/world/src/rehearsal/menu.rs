@@ -7,7 +7,7 @@ use oxlair_lang::{Flag, Holder, Meter, ObjectId};
 
 use super::attempts::{Filler, Form, Meaning, Spellings};
 use super::scope::builtin_name;
-use super::{Attempts, Rehearsal};
+use super::{Attempts, Rehearsal, Synonyms};
 use crate::Read;
 use crate::commands::{BuiltIn, first_word};
 use crate::db::{Database, Program, ProgramId, Spec, Verb};
@@ -49,6 +49,8 @@ const HARMLESS: [&str; 22] = [
 pub struct Menu {
     /// By number. Those about one object are together, with the simplest first.
     pub attempts: Vec<u32>,
+    /// The attempts use only the first of each group of names.
+    pub synonyms: Rc<Synonyms>,
     /// What the player holds, at any depth.
     pub carried: Vec<ObjectId>,
     /// What a player could type here that is not among the attempts.
@@ -65,6 +67,7 @@ struct Composer<'a> {
     /// Each with the filler that names it.
     nearby: Vec<(ObjectId, u32)>,
     known: Attempts,
+    synonyms: Rc<Synonyms>,
     attempts: Vec<u32>,
     untried: Vec<String>,
     /// Those that take free text, and need no examples because they can change nothing.
@@ -83,6 +86,7 @@ impl Rehearsal {
             place: db.location(self.player),
             nearby: Vec::new(),
             known,
+            synonyms: Rc::default(),
             attempts: Vec::new(),
             untried: Vec::new(),
             harmless: Vec::new(),
@@ -94,6 +98,7 @@ impl Rehearsal {
         let matching = composer.nearby.len() * composer.environment.objects.len();
         let Composer {
             known,
+            synonyms,
             attempts,
             untried,
             harmless,
@@ -104,11 +109,19 @@ impl Rehearsal {
         self.steps += (ATTEMPT_STEPS * (matching + attempts.len())) as u64;
         Menu {
             attempts,
+            synonyms,
             carried,
             untried,
             reads: self.world.db.stop_noting_reads(),
         }
     }
+}
+
+fn verbs_of(db: &Database, object: ObjectId) -> impl Iterator<Item = (ProgramId, &Verb)> {
+    let programs = db
+        .inherited(Holder::Object(object))
+        .flat_map(|it| &it.programs);
+    programs.filter_map(|&id| Some((id, db.program(id).verb()?)))
 }
 
 fn is_a_way(db: &Database, object: ObjectId) -> bool {
@@ -129,12 +142,11 @@ impl<'a> Composer<'a> {
         let always_asked = [vec![self.place, rehearsal.player], features].concat();
         let others = self.nearby.iter().map(|(id, _)| *id);
         let others = Vec::from_iter(others.filter(|id| !always_asked.contains(id)));
-        for &this in always_asked.iter().chain(&others) {
-            let programs = db.inherited(Holder::Object(this));
-            for &id in programs.flat_map(|definitions| &definitions.programs) {
-                if let Some(verb) = db.program(id).verb() {
-                    self.add_verb(id, verb, this, always_asked.contains(&this));
-                }
+        let receivers = always_asked.iter().chain(&others);
+        self.find_synonyms(receivers.clone().flat_map(|&this| verbs_of(db, this)));
+        for &this in receivers {
+            for (id, verb) in verbs_of(db, this) {
+                self.add_verb(id, verb, this, always_asked.contains(&this));
             }
             if rehearsal.stilled.contains(&this) {
                 let name = db.name(this);
@@ -150,6 +162,18 @@ impl<'a> Composer<'a> {
             (self.untried).push(format!("all the commands in {place}: it holds too much"));
         }
         self.attempts.push(Attempts::WAIT);
+    }
+
+    fn find_synonyms(&mut self, verbs: impl Iterator<Item = (ProgramId, &'a Verb)>) {
+        let mut verbs = Vec::from_iter(verbs);
+        verbs.sort_unstable_by_key(|(id, _)| *id);
+        verbs.dedup_by_key(|(id, _)| *id);
+        for &(id, verb) in &verbs {
+            self.spellings(id, verb);
+        }
+        self.synonyms = self
+            .known
+            .synonyms(verbs.into_iter().map(|(id, _)| id).collect());
     }
 
     fn name_what_is_near(&mut self) {
@@ -247,7 +271,8 @@ impl<'a> Composer<'a> {
                 }
             }
         }
-        let spellings = self.spellings(id, verb);
+        let mut spellings = self.spellings(id, verb).to_vec();
+        spellings.retain(|&(name, _)| self.synonyms.is_first(name));
         let is_barrier = !db.flag(this, Flag::Accessible);
         let leads_here = |it| it == this || (is_barrier && db.is_inside(it, this));
         let dobjs = self.fillers(id, verb.dobj, this);
@@ -259,7 +284,7 @@ impl<'a> Composer<'a> {
                 if !is_always_asked && !named.any(leads_here) {
                     continue;
                 }
-                for &(verb, preposition) in &*spellings {
+                for &(verb, preposition) in &spellings {
                     self.add(Form {
                         verb,
                         dobj,

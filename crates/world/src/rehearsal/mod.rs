@@ -11,6 +11,7 @@ mod races;
 mod request;
 mod scope;
 mod state;
+mod synonyms;
 mod trial;
 mod watch;
 mod wording;
@@ -28,6 +29,7 @@ pub use request::Replica;
 pub(crate) use request::prove;
 pub use scope::{Listing, ProgramNumber, UnseenRoom};
 pub use state::Content;
+pub use synonyms::Synonyms;
 pub use trial::{Failure, Take, Trial};
 pub(crate) use watch::{Ended, Watch};
 

@@ -110,6 +110,9 @@ impl Rehearsal {
 
         let is_settled = self.settle();
         let mut watch = self.world.watch.take().unwrap_or_default();
+        if watch.read_the_verb.get() {
+            self.attempts.note_told_by_name(attempt);
+        }
         let race = self.race(attempt, before);
         let take = self.observe(attempt, &watch, mark, race);
         if self.reader_of_seconds(&watch).is_some() {

@@ -1,5 +1,7 @@
 //! What a world lets a rehearsal see of a command, and the dice that the rehearsal loads.
 
+use std::cell::Cell;
+
 use hashbrown::HashSet;
 use oxlair_lang::{ObjectId, Stop};
 
@@ -21,6 +23,7 @@ pub(crate) struct Watch {
     pub clock: Option<ProgramId>,
     /// The programs that found a timer pending.
     pub saw_timers: HashSet<ProgramId>,
+    pub read_the_verb: Cell<bool>,
     pub private_reads: Vec<(ObjectId, PropertyId)>,
     pub endings: Vec<Ended>,
     /// Why the typed command was undone.
@@ -79,6 +82,12 @@ impl World {
             self.db.start_noting_reads();
         }
         watch.readings.push(reading.clone());
+    }
+
+    pub(crate) fn watch_verb_read(&self) {
+        if let Some(watch) = &self.watch {
+            watch.read_the_verb.set(true);
+        }
     }
 
     /// In Unix seconds.

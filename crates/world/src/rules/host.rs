@@ -32,7 +32,10 @@ impl Host for World {
             Context::Nothing => ObjectId::NOTHING.into(),
             Context::Dobj => object(0),
             Context::Iobj => object(1),
-            Context::Verb => text(|command| command.verb.as_str().into()),
+            Context::Verb => {
+                self.watch_verb_read();
+                text(|command| command.verb.as_str().into())
+            }
             Context::ArgStr => text(|command| command.argstr.clone()),
             Context::DobjStr => text(|command| command.dobj.text.clone()),
             Context::PrepStr => text(|command| {
