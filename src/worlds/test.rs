@@ -7,8 +7,11 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use oxlair_transcript::{Mode, Transcript};
 
-use super::{files_in, read_text, say};
+use super::{files_in, read_text, read_within, say};
 use crate::stories::output::Outputs;
+
+/// The shortest lines take some hundred times their size once parsed.
+const MAX_TRANSCRIPT_BYTES: u64 = 4 << 20;
 
 #[derive(Args)]
 pub struct Test {
@@ -27,7 +30,7 @@ impl Test {
     pub fn run(self) -> Result<ExitCode> {
         let mut transcripts = Vec::new();
         for path in files_in(&self.paths, "transcript")? {
-            let text = read_text(&path)?;
+            let text = read_within(&path, MAX_TRANSCRIPT_BYTES)?;
             transcripts.push(Transcript { path, text });
         }
         let Self { reload, update, .. } = self;

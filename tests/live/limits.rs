@@ -94,12 +94,7 @@ fn a_file() {
     let file = std::fs::File::create(home.path("huge.area")).unwrap();
     file.set_len((256 << 20) + 1).unwrap();
     home.write("a.transcript", "@load huge.area");
-    for command in [
-        "load huge.area",
-        "test huge.area",
-        "check huge.area",
-        "test a.transcript",
-    ] {
+    for command in ["load huge.area", "check huge.area", "test a.transcript"] {
         home.run(command, "")
             .fails_with("over the limit of 256 MiB");
     }
@@ -165,4 +160,15 @@ fn a_search_too_long_for_one_turn_is_answered_before_the_next_command() {
         output.contains("99 objects found.\nYou say, \"next\""),
         "{output}"
     );
+}
+
+#[test]
+fn a_transcript() {
+    let home = Home::empty();
+    let start = "@world minimal\nwizard>> say x\n//";
+    home.write("a.transcript", padded(start, "", 4 << 20));
+    home.run("test a.transcript", "").success();
+    home.write("a.transcript", padded(start, "", (4 << 20) + 1));
+    home.run("test a.transcript", "")
+        .fails_with("over the limit of 4 MiB");
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use compare::Mismatch;
-use script::{Case, Script};
+use script::{Case, Script, Step};
 use stage::Stage;
 
 /// As much as a main thread has, since that is where a served world runs.
@@ -60,15 +60,23 @@ pub fn run(transcripts: &[Transcript], mode: Mode) -> Vec<Report> {
     let scripts: Vec<_> = transcripts.iter().map(Script::parse).collect();
     let mut jobs = Vec::new();
     for (transcript, script) in transcripts.iter().zip(&scripts) {
-        let cases = script.iter().flat_map(|script| &script.cases);
-        for (index, case) in cases.enumerate() {
+        let Ok(Script { prelude, cases }) = script else {
+            continue;
+        };
+        for (index, case) in cases.iter().enumerate() {
             // The prelude plays out the same in every case, so only the first reloads within it.
             let reload_from = if index == 0 { 0 } else { case.line };
-            jobs.push((&*transcript.path, case, reload_from, Ok(Vec::new())));
+            jobs.push((
+                &*transcript.path,
+                prelude,
+                case,
+                reload_from,
+                Ok(Vec::new()),
+            ));
         }
     }
-    in_parallel(&mut jobs, |(path, case, reload_from, outcome)| {
-        *outcome = run_case(path, case, mode, *reload_from);
+    in_parallel(&mut jobs, |(path, prelude, case, reload_from, outcome)| {
+        *outcome = run_case(path, prelude, case, mode, *reload_from);
     });
     let mut outcomes = jobs.into_iter().map(|(.., outcome)| outcome);
     let report = |(transcript, script): (_, &Result<Script, _>)| match script {
@@ -94,12 +102,12 @@ fn in_parallel<T: Send>(jobs: &mut [T], work: impl Fn(&mut T) + Sync) {
     });
 }
 
-fn run_case(path: &Path, case: &Case, mode: Mode, reload_from: usize) -> Outcome {
+fn run_case(path: &Path, prelude: &[Step], case: &Case, mode: Mode, reload_from: usize) -> Outcome {
     let mut line = case.line;
     let mut mismatches = Vec::new();
     let play = AssertUnwindSafe(|| {
         let mut stage = Stage::set(path, mode.read, case)?;
-        for step in &case.steps {
+        for step in prelude.iter().chain(&case.steps) {
             line = step.line;
             if mode.reload && line >= reload_from {
                 stage.move_to_disk()?;

@@ -20,11 +20,13 @@ const DIRECTIVES: [(&str, &str); 8] = [
 ];
 
 pub struct Script {
+    /// The steps that every case begins with.
+    pub prelude: Vec<Step>,
     pub cases: Vec<Case>,
 }
 
-/// Begins as a copy of the prelude.
-#[derive(Clone, Default)]
+/// Its world and settings begin as the prelude's.
+#[derive(Default)]
 pub struct Case {
     pub name: Option<String>,
     pub line: usize,
@@ -74,16 +76,22 @@ impl Script {
             }
         }
         let Parser {
-            prelude, mut cases, ..
+            mut prelude,
+            mut cases,
+            ..
         } = parser;
-        if cases.is_empty() && !prelude.steps.is_empty() {
+        let steps = std::mem::take(&mut prelude.steps);
+        if cases.is_empty() && !steps.is_empty() {
             cases.push(prelude);
         }
         if cases.is_empty() && !is_markdown {
             let message = "there is nothing to run; a command looks like `wizard> look`".into();
             return Err(Fault { line: 0, message });
         }
-        Ok(Self { cases })
+        Ok(Self {
+            prelude: steps,
+            cases,
+        })
     }
 }
 
@@ -174,7 +182,9 @@ impl Parser {
         self.cases.push(Case {
             name: Some(name.into()),
             line,
-            ..self.prelude.clone()
+            is_minimal: self.prelude.is_minimal,
+            overrides: self.prelude.overrides.clone(),
+            steps: Vec::new(),
         });
         Ok(())
     }
@@ -224,6 +234,10 @@ impl Parser {
                 return Ok(());
             }
             ("set", _) => {
+                let key = |setting: &str| setting.split('=').next().map(|it| it.trim().to_owned());
+                self.case()
+                    .overrides
+                    .retain(|old| key(old) != key(argument));
                 self.case().overrides.push(argument.into());
                 return self.case().settings().map(drop);
             }
