@@ -19,6 +19,9 @@ fn each_limit_gives_a_located_error() {
             .map(|n| format!("#define .m{n} .m{0} .m{0}\n", n + 1))
             .collect::<String>()
     };
+    let numbered = |before: &str, after: &str, count| {
+        String::from_iter((0..count).map(|n| format!("{before}{n}{after}")))
+    };
     let variables = (1..60)
         .map(|n| format!("; V{n}=.EXPR(V{0} + V{0})", n - 1))
         .collect::<String>();
@@ -80,6 +83,15 @@ fn each_limit_gives_a_located_error() {
             "more than 1000 alternatives",
         ),
         (format!("====\n{}", "A".repeat(1001)), "at most 1000 bytes"),
+        (
+            format!(
+                "{}#defbegin .room(&n)\n====\nR&n\n{}#defend\n{}",
+                numbered("====\nF", "\n", 100),
+                "#if (1)\n#endif\n".repeat(10_000),
+                numbered(".room(", ")\n", 10_001)
+            ),
+            "more than 100,000,000 branches",
+        ),
     ] {
         let run = Folder::with_game(&source).run("build game.dungeon");
         assert!(

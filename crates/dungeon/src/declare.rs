@@ -1,5 +1,7 @@
 //! Reading `#state`, `#item` and `#attribute`.
 
+use std::collections::hash_map;
+
 use oxlair_diagnostic::Diagnostic;
 use oxlair_story::grouped;
 use rustc_hash::FxHashMap;
@@ -8,7 +10,7 @@ use crate::complaints::Complaints;
 use crate::directive::{Directive, STATE_FUNCTIONS};
 use crate::limits::MAX_STATE_ENTRIES;
 use crate::outline::{Mark, MarkKind};
-use crate::scan::{At, is_name};
+use crate::scan::{At, is_name, line_end};
 use crate::states::{BlurbId, Declared, Entry, States, Tag, TagId};
 
 /// Holds the place of an entry until its state is built, so that the others do not move.
@@ -81,6 +83,16 @@ fn split_item(item: &str) -> Option<(&str, &str)> {
     (!tag.contains("[[") && !tag.contains("{{")).then(|| (tag.trim(), text.trim()))
 }
 
+/// The state and its base in `(%Name,%Base)`.
+fn names_in(head: &str) -> Option<(&str, Option<&str>)> {
+    let list = head.trim_end().strip_prefix('(')?.strip_suffix(')')?;
+    let (name, base) = list
+        .split_once(',')
+        .map_or((list, None), |(name, base)| (name, Some(base.trim())));
+    let is_a_state = |name: &str| name.starts_with('%') && is_name(name);
+    (is_a_state(name.trim()) && base.is_none_or(is_a_state)).then_some((name.trim(), base))
+}
+
 impl<'a> Declarer<'a, '_> {
     fn error(&self, part: &str, message: impl Into<String>) -> Diagnostic {
         At::of(part, self.text).error(message)
@@ -139,46 +151,30 @@ impl<'a> Declarer<'a, '_> {
 
     fn state(&mut self, mark: &Mark, earlier: &[Written]) -> Option<Written<'a>> {
         let block = &self.text[mark.argument];
-        let (head, body) = block.split_once('\n').unwrap_or((block, ""));
-        let inside = head
-            .trim_end()
-            .strip_prefix('(')
-            .and_then(|head| head.strip_suffix(')'));
-        let names: Vec<&str> = inside
-            .iter()
-            .flat_map(|list| list.split(','))
-            .map(str::trim)
-            .collect();
-        if !matches!(names.len(), 1 | 2)
-            || !names
-                .iter()
-                .all(|name| name.starts_with('%') && is_name(name))
-        {
+        let (head, body) = block.split_at(line_end(block, 0));
+        let Some((name, base)) = names_in(head) else {
             let message = "expected `#state(%Name)` or `#state(%Name,%Base)`";
             self.complaints.push(mark.line(self.text).error(message));
             return None;
-        }
-        let name = names[0];
-        if let Some(&first) = self.states.numbers.get(name) {
-            let error = (self.error(name, format!("two states are named `{name}`"))).note(
-                At::of(earlier[first as usize].name, self.text).span(),
-                "the first is here",
-            );
-            self.complaints.push(error);
-            return None;
-        } else if STATE_FUNCTIONS.contains(&name) {
-            self.complaints.push(self.error(
-                name,
-                format!("`{name}` is a function, so it cannot name a state"),
-            ));
+        };
+        if STATE_FUNCTIONS.contains(&name) {
+            let message = format!("`{name}` is a function, so it cannot name a state");
+            self.complaints.push(self.error(name, message));
             return None;
         }
-        self.states
-            .numbers
-            .insert(name.into(), earlier.len() as u32);
+        match self.states.numbers.entry(name.into()) {
+            hash_map::Entry::Vacant(free) => _ = free.insert(earlier.len() as u32),
+            hash_map::Entry::Occupied(first) => {
+                let first = At::of(earlier[*first.get() as usize].name, self.text);
+                let error = self.error(name, format!("two states are named `{name}`"));
+                self.complaints
+                    .push(error.note(first.span(), "the first is here"));
+                return None;
+            }
+        }
         let mut state = Written {
             name,
-            base: names.get(1).copied(),
+            base,
             header: None,
             changes: Vec::new(),
         };
@@ -189,7 +185,7 @@ impl<'a> Declarer<'a, '_> {
     fn state_body(&mut self, body: &'a str, state: &mut Written<'a>) {
         let mut header: Option<Vec<&str>> = None;
         let mut in_header = false;
-        for line in body.lines().map(str::trim) {
+        for line in body.trim_ascii().lines().map(str::trim) {
             if self
                 .complaints
                 .is_out_of_memory(At::of(line, self.text).span())
@@ -254,9 +250,9 @@ impl<'a> Declarer<'a, '_> {
             written.iter().map(|state| self.base_of(state)).collect();
         let mut declared: Vec<Option<Declared>> = vec![None; written.len()];
         let mut waiting = vec![false; written.len()];
-        let mut entries = 0;
+        let (mut entries, mut chain) = (0, Vec::<usize>::new());
         for first in 0..written.len() {
-            let mut chain: Vec<usize> = Vec::new();
+            chain.clear();
             let mut next = Some(first);
             while let Some(number) = next.filter(|&number| declared[number].is_none()) {
                 if std::mem::replace(&mut waiting[number], true) {
@@ -301,7 +297,10 @@ impl<'a> Declarer<'a, '_> {
                 declared[number] = Some(state);
             }
         }
-        declared.into_iter().flatten().collect()
+        declared
+            .into_iter()
+            .map(Option::unwrap_or_default)
+            .collect()
     }
 
     fn base_of(&mut self, state: &Written) -> Option<usize> {

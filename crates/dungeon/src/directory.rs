@@ -11,7 +11,7 @@ use crate::limits::MAX_BYTES_OF_ALL_NAMES;
 use crate::memory::reserve_times;
 use crate::program::{Form, Program, Room};
 use crate::states::State;
-use crate::strings::Strings;
+use crate::strings::{Strings, are_equal};
 
 pub const INVENTORY_PREFIX: &str = "01-Inventory-";
 /// Stands for the generated inventory room where an instance is expected.
@@ -266,7 +266,7 @@ impl Directory {
         );
         for (index, (rank, found)) in ranks.iter_mut().zip(found).enumerate() {
             // The first instance, which stood in for none, may be an open one.
-            if found != names.get_bytes(index) || *rank == 0 {
+            if !are_equal(found, names.get_bytes(index)) || *rank == 0 {
                 let is_listed = |page: &Page| match self.form(program, page.instance) {
                     Some(form) => !form.is_open,
                     None => program.states.is_declared(page.state),

@@ -1,6 +1,8 @@
 //! The first phase: clean the lines, strip comments, follow includes and collect macro definitions.
 
-use memchr::memmem;
+use std::iter::Peekable;
+
+use memchr::{memchr_iter, memmem};
 use oxlair_diagnostic::{Diagnostic, FileId, Sources, Span};
 use rustc_hash::FxHashSet;
 
@@ -93,6 +95,12 @@ impl File<'_> {
     }
 }
 
+/// The first of some places, in order, that is not before `start`.
+fn next_from(places: &mut Peekable<impl Iterator<Item = usize>>, start: usize) -> Option<usize> {
+    while places.next_if(|&at| at < start).is_some() {}
+    places.peek().copied()
+}
+
 impl Reader<'_> {
     fn error(&mut self, span: Span, message: impl Into<String>) {
         self.complaints.push(Diagnostic::error(span, message));
@@ -118,8 +126,11 @@ impl Reader<'_> {
 
     fn lines(&mut self, file: File) {
         let mut block: Option<Block> = None;
-        let mut openings = ["//", "#def", "#include", "#state"]
-            .map(|opening| memmem::find_iter(file.text.as_bytes(), opening).peekable());
+        let bytes = file.text.as_bytes();
+        let mut directives = memchr_iter(b'#', bytes)
+            .filter(|&at| matches!(bytes[at + 1..], [b'd' | b's', ..] | [b'i', b'n', ..]))
+            .peekable();
+        let mut comments = memmem::find_iter(bytes, "//").peekable();
         let mut start = 0;
         while start < file.text.len() {
             if self
@@ -129,11 +140,11 @@ impl Reader<'_> {
                 return;
             }
             // The lines before the next that may matter here are all taken together.
-            let found = openings.iter_mut().filter_map(|found| {
-                while found.next_if(|&at| at < start).is_some() {}
-                found.peek().copied()
-            });
-            let found = found.min().unwrap_or(file.text.len() - 1);
+            let found = [
+                next_from(&mut directives, start),
+                next_from(&mut comments, start),
+            ];
+            let found = found.into_iter().flatten().min().unwrap_or(bytes.len() - 1);
             let line = &file.text[line_start(file.text, found)..line_end(file.text, found)];
             let At {
                 start: line_start,

@@ -146,6 +146,11 @@ impl Scope<'_> {
                 members.extend((0..length as i64).map(|offset| Value::Number(first + offset)));
             }
             Set::Tagged { tags, present } => {
+                make_room(
+                    &mut members,
+                    self.program.states.declared.len().min(MAX_INSTANCES),
+                    at,
+                )?;
                 for state in 0..self.program.states.declared.len() {
                     if self.is_tagged(state as State, tags, *present)? {
                         members.push(Value::Number(state as i64));

@@ -148,25 +148,28 @@ impl Story for Dungeon {
         let page = Page::decode(page);
         let scope = self.game.scope(page);
         // Whatever fails here is left out, and `links` reports it.
-        scope.run_page(|event| {
-            let Event::Step(step) = event else { return };
-            match step {
-                Step::Text(at) => text.prose().push_str(&scope.text[at]),
-                Step::Show(value) => drop(scope.show(value, text.prose())),
-                Step::Newline => text.prose().push('\n'),
-                Step::Link(id) => {
-                    let Link { label, target, .. } = scope.program.links[id as usize];
-                    text.link("", |out| {
-                        drop(scope.write(if label.is_empty() { target } else { label }, out))
-                    });
+        scope.run_page(
+            #[inline(always)]
+            |event| {
+                let Event::Step(step) = event else { return };
+                match step {
+                    Step::Text(at) => text.prose().push_str(&scope.text[at]),
+                    Step::Show(value) => drop(scope.show(value, text.prose())),
+                    Step::Newline => text.prose().push('\n'),
+                    Step::Link(id) => {
+                        let Link { label, target, .. } = scope.program.links[id as usize];
+                        text.link("", |out| {
+                            drop(scope.write(if label.is_empty() { target } else { label }, out))
+                        });
+                    }
+                    Step::RoomNumber(_) => text.number(),
+                    Step::RandomStart => text.random_start(),
+                    Step::RandomOr => text.random_or(),
+                    Step::RandomEnd => text.random_end(),
+                    Step::Branch(_) | Step::Jump(_) | Step::Ending(_) => {}
                 }
-                Step::RoomNumber(_) => text.number(),
-                Step::RandomStart => text.random_start(),
-                Step::RandomOr => text.random_or(),
-                Step::RandomEnd => text.random_end(),
-                Step::Branch(_) | Step::Jump(_) | Step::Ending(_) => {}
-            }
-        });
+            },
+        );
     }
 
     fn name(&mut self, page: &[u8], name: &mut String) {

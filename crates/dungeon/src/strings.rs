@@ -4,6 +4,23 @@ use std::ops::Range;
 
 use crate::memory::{reserve_text_times, reserve_times};
 
+/// Most names are short, and for those a call to `memcmp` costs more than the comparing.
+#[inline(always)]
+pub fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    match one.len() {
+        length if length != other.len() => false,
+        4..8 => {
+            one.first_chunk::<4>() == other.first_chunk()
+                && one.last_chunk::<4>() == other.last_chunk()
+        }
+        8..=16 => {
+            one.first_chunk::<8>() == other.first_chunk()
+                && one.last_chunk::<8>() == other.last_chunk()
+        }
+        _ => one == other,
+    }
+}
+
 #[derive(Default)]
 pub struct Strings {
     text: String,

@@ -59,7 +59,10 @@ impl Text {
         let start = self.wikitext.len();
         write_label(&mut self.wikitext);
         let label = (self.wikitext.len() - start) as u32;
-        self.wikitext.push_str(says);
+        // Copying nothing from no address is slow on some processors.
+        if !says.is_empty() {
+            self.wikitext.push_str(says);
+        }
         let says = says.len() as u32;
         self.marks.push((start as u32, Mark::Link { label, says }));
     }
@@ -101,52 +104,55 @@ impl Text {
         let mut at = self.wikitext.len() - self.wikitext.trim_start_matches('\n').len();
         at = at.min(marks.peek().map_or(at, |(start, _)| *start as usize));
         let (mut links, mut randoms) = (0, 0_u32);
-        std::iter::from_fn(move || {
-            let Some(&&(start, mark)) = marks.peek() else {
-                let rest = self.wikitext[at..].trim_end();
-                at = self.wikitext.len();
-                return (!rest.is_empty()).then_some(Piece::Prose(rest));
-            };
-            let before = start as usize - at;
-            let mut take = |length: usize| {
-                at += length;
-                &self.wikitext[at - length..at]
-            };
-            if before > 0 {
-                return Some(Piece::Prose(take(before)));
-            }
-            marks.next();
-            let link = links;
-            Some(match mark {
-                Mark::Link { label, says } => {
-                    links += 1;
-                    Piece::Link(Choice {
-                        link,
-                        label: take(label as usize),
-                        says: take(says as usize),
-                        chance: randoms > 0,
-                    })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let Some(&&(start, mark)) = marks.peek() else {
+                    let rest = self.wikitext[at..].trim_end();
+                    at = self.wikitext.len();
+                    return (!rest.is_empty()).then_some(Piece::Prose(rest));
+                };
+                let before = start as usize - at;
+                let mut take = |length: usize| {
+                    at += length;
+                    &self.wikitext[at - length..at]
+                };
+                if before > 0 {
+                    return Some(Piece::Prose(take(before)));
                 }
-                Mark::Number => {
-                    links += 1;
-                    Piece::Number(Choice {
-                        link,
-                        label: "",
-                        says: "",
-                        chance: randoms > 0,
-                    })
-                }
-                Mark::RandomStart => {
-                    randoms += 1;
-                    Piece::RandomStart
-                }
-                Mark::RandomOr => Piece::RandomOr,
-                Mark::RandomEnd => {
-                    randoms = randoms.saturating_sub(1);
-                    Piece::RandomEnd
-                }
-            })
-        })
+                marks.next();
+                let link = links;
+                Some(match mark {
+                    Mark::Link { label, says } => {
+                        links += 1;
+                        Piece::Link(Choice {
+                            link,
+                            label: take(label as usize),
+                            says: take(says as usize),
+                            chance: randoms > 0,
+                        })
+                    }
+                    Mark::Number => {
+                        links += 1;
+                        Piece::Number(Choice {
+                            link,
+                            label: "",
+                            says: "",
+                            chance: randoms > 0,
+                        })
+                    }
+                    Mark::RandomStart => {
+                        randoms += 1;
+                        Piece::RandomStart
+                    }
+                    Mark::RandomOr => Piece::RandomOr,
+                    Mark::RandomEnd => {
+                        randoms = randoms.saturating_sub(1);
+                        Piece::RandomEnd
+                    }
+                })
+            },
+        )
     }
 
     /// Every link in order.

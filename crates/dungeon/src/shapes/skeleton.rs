@@ -185,11 +185,12 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep(&mut self, bytes: &[u8]) {
         match *bytes {
             [] => {}
             [only] => self.skeleton.push(only),
+            [first, second] => self.skeleton.extend([first, second]),
             _ => self.skeleton.extend_from_slice(bytes),
         }
     }
@@ -204,33 +205,39 @@ impl<'a> Splitter<'a> {
         };
         let class = |byte: &u8| self.classes[usize::from(*byte)];
         let (bytes, mut at, mut seen) = (text.as_bytes(), start, 0);
-        while let Some(byte) = bytes.get(at) {
+        loop {
+            // Eight classes in a word find the first stop among them with no branch for each.
+            while let Some(stride) = bytes[at..].first_chunk::<8>() {
+                let found =
+                    (stride.iter().rev()).fold(0, |all, byte| all << 8 | u64::from(class(byte)));
+                let stopping = found & u64::from_le_bytes([stops; 8]);
+                let plain = stopping.trailing_zeros() / 8;
+                seen |= found & !u64::MAX.unbounded_shl(8 * plain);
+                if stopping != 0 {
+                    at += plain as usize;
+                    break;
+                }
+                at += 8;
+            }
+            let Some(byte) = bytes.get(at) else {
+                return (at, merged(seen));
+            };
             let found = class(byte);
             at += 1;
             if found & stops == 0 {
-                seen |= found;
-                // Past a short argument or name, prose goes quicker in strides.
-                while self.depth == 0
-                    && at - start >= 8
-                    && let Some(stride) = bytes[at..].first_chunk::<8>()
-                    && let found = stride.iter().map(class).fold(0, |all, class| all | class)
-                    && found & stops == 0
-                {
-                    (at, seen) = (at + 8, seen | found);
-                }
+                seen |= u64::from(found);
             } else if found & ENDING != 0 {
                 if let Some(word) = self.replaceable_word(text, start, at) {
                     let before = bytes[start..word].iter();
                     return (word, before.map(class).fold(0, |all, class| all | class));
                 }
-                seen |= found;
+                seen |= u64::from(found);
             } else if matches!(byte, b'.' | b'&') && bytes[at] != b'/' && word_end(text, at) == at {
-                seen |= OTHER;
+                seen |= u64::from(OTHER);
             } else {
-                return (at - 1, seen);
+                return (at - 1, merged(seen));
             }
         }
-        (at, seen)
     }
 
     /// The start of the word that ends at `end`, if a variable or a macro could be the end of it.
@@ -335,6 +342,14 @@ impl<'a> Splitter<'a> {
         self.depth += 1;
         Some(end + 1)
     }
+}
+
+/// The classes that any of eight bytes has.
+#[inline]
+fn merged(classes: u64) -> u8 {
+    [32, 16, 8]
+        .into_iter()
+        .fold(classes, |all, shift| all | all >> shift) as u8
 }
 
 fn mark_ending(classes: &mut [u8; 256], name: &str) {

@@ -12,11 +12,12 @@ pub use xml::write_xml;
 use std::fmt;
 use std::str::FromStr;
 
+use memchr::memchr3;
 use oxlair_story::Piece;
 
 use self::contain::contain;
 use crate::book::{Book, UNFINISHED};
-use crate::escape::{has_any, push_escaped, push_number};
+use crate::escape::{push_escaped, push_number};
 use crate::numbers::{is_inside_markup, separator};
 
 /// MediaWiki's default `$wgMaxArticleSize`.
@@ -75,14 +76,11 @@ enum Setting {
 /// Whether the text has nothing that could reach beyond its room, which is nearly always so.
 #[inline]
 fn is_tame(text: &str, setting: Setting) -> bool {
-    let bar = if setting == Setting::Template {
-        b'|'
-    } else {
-        b'<'
-    };
-    !has_any(text, |byte| {
-        matches!(byte, b'<' | b'{' | b'}' | b'[' | b']' | b'~') | (byte == bar)
-    })
+    let bytes = text.as_bytes();
+    memchr3(b'<', b'{', b'}', bytes)
+        .or_else(|| memchr3(b'[', b']', b'~', bytes))
+        .is_none()
+        && (setting == Setting::Stock || !text.contains('|'))
 }
 
 /// Appends the open room. `write_target` gives what comes between a link's brackets and its label.
