@@ -17,7 +17,7 @@ pub fn memory_to_load(text: &str) -> usize {
 /// `benches/budget.rs` shows what these figures come to in time.
 fn steps_to_load(text: &str) -> u64 {
     let Census { tokens, records } = census(text);
-    (text.len() / 2 + tokens * 10 + records * 300) as u64
+    (text.len() / 2 + tokens * 14 + records * 360) as u64
 }
 
 impl World {

@@ -7,8 +7,8 @@ use super::show::{MAX_LISTED, more_rows};
 use crate::event::counted;
 use crate::{Request, World};
 
-/// Reading an object costs about two steps. This leaves most of a turn to the others.
-const OBJECT_STEPS: usize = 8;
+/// Reading an object takes about two, so a stretch is a small part of a turn.
+const OBJECT_STEPS: usize = 4;
 
 /// A `.find` that has not yet reached the last object.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,9 +44,14 @@ impl World {
                 rest = Some(id);
                 break;
             }
-            self.meter.owe(OBJECT_STEPS + object.name.len());
-            if (is_wizard || object.owner == player)
-                && contains_ignoring_case(&object.name, &search.wanted)
+            let name = &object.name;
+            let reading = if name.is_ascii() {
+                name.len() / 4
+            } else {
+                2 * name.len()
+            };
+            self.meter.owe(OBJECT_STEPS + reading);
+            if (is_wizard || object.owner == player) && contains_ignoring_case(name, &search.wanted)
             {
                 search.found += 1;
                 lines.extend((search.found <= MAX_LISTED).then(|| match id {

@@ -23,7 +23,7 @@ const CASES: &[Case] = &[
     (16 << 10, "longer than 16 KiB", |bytes| format!("say {}", "x".repeat(bytes - 4))),
     (64, "64 KiB", |kib| program(&each(kib, "\n", |_| "/".repeat(1023)))),
     (1024, "1024 KiB", |kib| format!(".load a.area\n{}\n{:1023}\n.endload", each(kib - 1, "\n", |_| "/".repeat(1023)), "area a")),
-    (2762, "% of what can be loaded", |count| format!(".load a.area\n{}\n.endload", each(count, "\n", |n| format!("object @o{n:04}\nendobject")))),
+    (2262, "% of what can be loaded", |count| format!(".load a.area\n{}\n.endload", each(count, "\n", |n| format!("object @o{n:04}\nendobject")))),
     (15, "16 MiB", |mib| format!(".eval let s = repeat(\"x\", 1024 * 1024) let l = [] for i in 1..{mib} l += [s] endfor")),
     (32, "32 deep", |depth| format!(".eval let l = 0 for i in 1..{depth} l = [l] endfor")),
     (32, "more than 32", |count| each(count, "\n", |n| format!(".create root t{n}x")) + "\n" + &program(&each(count, "\n", |n| format!("tell(t{n}x.name)")))),
