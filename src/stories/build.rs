@@ -202,7 +202,7 @@ impl Files<'_> {
                     .with_context(|| format!("cannot remove {}", stale.display()))?;
             }
             eprintln!(
-                "Wrote {} in {}. Paste each file into the page that its path names, in order of number.",
+                "Wrote {} in {}. Create the pages that their paths name, so that no link is red, then paste each in.",
                 count(pages, "wiki page"),
                 folder.display()
             );

@@ -120,10 +120,12 @@ impl Wiki {
         self.address(title)
     }
 
-    /// Saves the pages that a build wrote to a subfolder, in order of number.
+    /// Creates the pages that a build wrote to a subfolder, and then fills them, as the manual says.
     pub fn paste(&self, folder: &Folder, subfolder: &str) {
-        let mut files = folder.files(subfolder);
-        files.sort_by_key(String::len);
+        let files = folder.files(subfolder);
+        for file in &files {
+            self.save(file.strip_suffix(".wiki").unwrap(), "To come.");
+        }
         for file in files {
             let text = folder.read(&format!("{subfolder}/{file}"));
             self.save(file.strip_suffix(".wiki").unwrap(), &text);

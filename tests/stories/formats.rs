@@ -36,7 +36,7 @@ fn a_large_game_splits_into_wiki_pages_that_fit_and_link_up() {
         .succeeds();
     let (boxes, links) = (
         Regex::new(r#"<div id="(r\d+)""#).unwrap(),
-        Regex::new(r"\[\[(?:Special:MyLanguage/)?([^#]*)#(r\d+)\|").unwrap(),
+        Regex::new(r"\[\[([^#]*)#(r\d+)\|").unwrap(),
     );
     let (mut anchors, mut targets) = (HashSet::new(), HashSet::new());
     let files = folder.files("out");

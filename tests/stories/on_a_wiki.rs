@@ -46,7 +46,7 @@ fn pasted_games_are_won_by_clicking() {
         .run("build game.dungeon --to wiki --page Maze -o out")
         .succeeds();
     assert!(folder.files("out").len() > 1);
-    // This wiki runs no jobs, so a red link to a page that came later would stay red.
+
     wiki.paste(&folder, "out");
     browser.open(&wiki.address("Maze"));
     folder

@@ -15,10 +15,7 @@ const MAX_ROOMS_PER_PAGE: u32 = 5000;
 /// More than the `div` round a room takes.
 const BYTES_PER_BOX: usize = 128;
 /// More than a link takes besides its label and the page's title.
-const BYTES_PER_MARK: usize = 36 + BY_REDIRECT.len();
-/// A link to a page that is pasted later would stay red, and lose its anchor, until the wiki had
-/// run its jobs. This special page is always there, and redirects to the page whose name follows it.
-const BY_REDIRECT: &str = "Special:MyLanguage/";
+const BYTES_PER_MARK: usize = 36;
 
 const FEWEST_ROOMS_TO_GUESS: u32 = 4 * MAX_ROOMS_PER_PAGE;
 const ROOMS_AVERAGED: usize = 16;
@@ -82,7 +79,6 @@ fn write(
             out.push_str(BOX);
             write_room(book, Setting::Stock, out, |_, target, out| {
                 if !here.contains(&target) {
-                    out.push_str(if target < start { "" } else { BY_REDIRECT });
                     out.push_str(&titles[starts.partition_point(|&start| start <= target) - 1]);
                 }
                 out.push_str("#r");
