@@ -2,6 +2,7 @@
 
 mod manuals;
 mod stories;
+mod system;
 mod worlds;
 
 use std::process::ExitCode;

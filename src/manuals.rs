@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use clap_complete::Shell;
 
-use crate::stories::output::print;
+use crate::system::output::print;
 
 #[derive(Subcommand)]
 pub enum Command {

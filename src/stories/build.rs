@@ -10,11 +10,11 @@ use oxlair_publish::{Destination, Error, Format, PageTitle, Part};
 use oxlair_story::{Contents, Growth, Purpose, count, printable};
 
 use super::load::Loaded;
-use super::output::{Outputs, file_named, is_folder};
 use super::progress::Progress;
 use super::source::Source;
-use super::watch::Watcher;
 use super::{Allow, LimitArguments};
+use crate::system::output::{Outputs, file_named, is_folder};
+use crate::system::watch::Watcher;
 
 #[derive(Args)]
 pub struct Arguments {

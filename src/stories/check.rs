@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use oxlair_story::{Growth, Proof, Purpose, Verdict, printable};
 
-use super::output::print;
 use super::source::Source;
 use super::{Allow, INCOMPLETE, LimitArguments};
+use crate::system::output::print;
 
 #[derive(Args)]
 #[command(

@@ -1,16 +1,16 @@
 //! Reading a story's files, exploring it, and telling the author what is wrong with it.
 
-use std::borrow::Cow;
-use std::fs;
-use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use oxlair_diagnostic::{Diagnostic, Position, Severity, Sources, Style};
+use anyhow::{Context, Result, bail};
+use oxlair_diagnostic::{Diagnostic, Severity, Sources, Style};
 use oxlair_story::{FaultKind, Graph, Limits, Purpose, Stop, Story, count, grouped, printable};
 
+use super::default_limits;
 use super::progress::Progress;
-use super::{default_limits, memory};
+use crate::system::input::{folder_of, read_text_up_to};
+use crate::system::memory;
+use crate::system::output::stderr_style;
 
 /// Places in a source are 32-bit offsets.
 const MAX_FILE_BYTES: u64 = 3 << 30;
@@ -29,46 +29,6 @@ pub struct Loaded {
 
 fn read_text(path: &Path) -> Result<String> {
     read_text_up_to(path, MAX_FILE_BYTES)
-}
-
-pub fn read_text_up_to(path: &Path, limit: u64) -> Result<String> {
-    let file = fs::File::open(path)?;
-    let (mut bytes, length) = (Vec::new(), file.metadata()?.len());
-    if length <= limit {
-        // One more, for a last newline or for finding the end.
-        bytes
-            .try_reserve_exact(length as usize + 1)
-            .context("there is not enough memory to hold it")?;
-    }
-    // A pipe's length shows only in the reading.
-    let is_too_long =
-        length > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit;
-    match limit >> 30 {
-        0 => ensure!(!is_too_long, "it is over the limit of {} MiB", limit >> 20),
-        gib => ensure!(!is_too_long, "it is over the limit of {gib} GiB"),
-    }
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed {
-        let Position { line, column } = Position::of(&text, text.find('\u{FFFD}').unwrap_or(0));
-        bail!(
-            "line {line}, column {column} is not {}; save the file as UTF-8",
-            encoding.name()
-        );
-    }
-    Ok(match text {
-        Cow::Borrowed(all) if all.len() == bytes.len() => String::from_utf8(bytes)?,
-        text => text.into_owned(),
-    })
-}
-
-pub fn has_extension(file: &Path, wanted: &str) -> bool {
-    (file.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
 }
 
 pub fn load(file: &Path) -> Result<Loaded> {
@@ -106,13 +66,6 @@ pub fn load(file: &Path) -> Result<Loaded> {
         left_out: 0,
         files,
     })
-}
-
-pub fn stderr_style() -> Style {
-    match io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none() {
-        true => Style::Colour,
-        false => Style::Plain,
-    }
 }
 
 impl Loaded {

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use oxlair_story::{Places, Purpose};
 
-use super::output::{Outputs, file_named};
 use super::source::Source;
 use super::{INCOMPLETE, LimitArguments};
+use crate::system::output::{Outputs, file_named};
 
 #[derive(Args)]
 pub struct Arguments {

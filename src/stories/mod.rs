@@ -4,13 +4,10 @@ mod build;
 mod check;
 pub mod load;
 mod map;
-mod memory;
 mod new;
-pub mod output;
 mod play;
 mod progress;
 mod source;
-pub mod watch;
 mod web;
 
 use std::process::ExitCode;
@@ -18,6 +15,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 use oxlair_story::Limits;
+
+use crate::system::memory;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -73,14 +72,9 @@ impl LimitArguments {
     }
 }
 
-/// Half of what a `ulimit` or a container allows. Stopping with advice is better than being killed.
-pub fn memory_allowed() -> usize {
-    memory::cap() / 2
-}
-
 fn default_limits() -> Limits {
     Limits {
-        memory: memory_allowed().min(Limits::default().memory),
+        memory: memory::allowed().min(Limits::default().memory),
         ..Limits::default()
     }
 }

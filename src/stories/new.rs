@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::load::folder_of;
-use super::output::print;
+use crate::system::input::folder_of;
+use crate::system::output::print;
 
 const STARTER: &str = include_str!("starter.dungeon");
 

@@ -9,9 +9,8 @@ use clap::Args;
 use oxlair_publish::{Screen, Terminal};
 use oxlair_story::{Role, Story, printable};
 
-use super::load::stderr_style;
-use super::output::print;
 use super::source::Source;
+use crate::system::output::{print, stderr_style};
 
 /// Longer lines are hard to read, however wide the window is.
 const WIDEST: usize = 78;

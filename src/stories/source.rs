@@ -9,7 +9,8 @@ use oxlair_diagnostic::Sources;
 use oxlair_store::Folder;
 use oxlair_world::World;
 
-use super::load::{Loaded, has_extension, load};
+use super::load::{Loaded, load};
+use crate::system::input::has_extension;
 use crate::worlds::{check_weight, read_text, site};
 
 #[derive(Args)]

@@ -15,9 +15,9 @@ use oxlair_publish::Live;
 use tokio::sync::oneshot;
 
 use super::load::Loaded;
-use super::output::print;
 use super::source::Source;
-use super::watch::Watcher;
+use crate::system::output::print;
+use crate::system::watch::Watcher;
 
 /// How soon a save is noticed when no browser is asking.
 const IDLE: Duration = Duration::from_millis(200);

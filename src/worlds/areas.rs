@@ -10,9 +10,9 @@ use oxlair_server::{Areas, Done, Operation, Refused, Remote, find_player};
 
 use super::dungeons::{area_of, parse_room};
 use super::{Place, Start, check_weight, files_in, passwd, read_text, say};
-use crate::stories::load::{has_extension, stderr_style};
-use crate::stories::output::Outputs;
-use crate::stories::watch::Watcher;
+use crate::system::input::has_extension;
+use crate::system::output::{Outputs, stderr_style};
+use crate::system::watch::Watcher;
 
 const EXTENSION: &str = "area";
 

@@ -15,8 +15,8 @@ use oxlair_server::{Beginning, Site};
 use oxlair_store::Folder;
 use oxlair_world::memory_to_load;
 
-use crate::stories::load::read_text_up_to;
-use crate::stories::output::print;
+use crate::system::input::read_text_up_to;
+use crate::system::output::print;
 
 /// Room for the export of a world of a million objects.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -213,7 +213,7 @@ fn read_within(path: &Path, limit: u64) -> Result<String> {
 /// Refuses area files that could not be loaded within a cap on this process's memory.
 pub fn check_weight<'a>(texts: impl Iterator<Item = &'a str>) -> Result<()> {
     let needed: usize = texts.map(memory_to_load).sum();
-    let allowed = crate::stories::memory_allowed();
+    let allowed = crate::system::memory::allowed();
     ensure!(
         needed <= allowed,
         "loading this could take {} MiB, and half of the cap on this process's memory is {} MiB; \

@@ -8,7 +8,7 @@ use clap::Args;
 use oxlair_transcript::{Mode, Transcript};
 
 use super::{files_in, read_text, read_within, say};
-use crate::stories::output::Outputs;
+use crate::system::output::Outputs;
 
 /// The shortest lines take some hundred times their size once parsed.
 const MAX_TRANSCRIPT_BYTES: u64 = 4 << 20;

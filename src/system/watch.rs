@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::load::folder_of;
+use super::input::folder_of;
 
 /// An editor saves in several steps.
 const SETTLE: Duration = Duration::from_millis(50);

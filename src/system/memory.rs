@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 /// The lower of a `ulimit -v` and a container's limit, in bytes.
-pub fn cap() -> usize {
+fn cap() -> usize {
     static CAP: LazyLock<usize> = LazyLock::new(|| {
         let address_space = rlimit::Resource::AS.get_soft().ok();
         let container = fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
@@ -25,4 +25,9 @@ fn resident_bytes() -> Option<usize> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let (_, rest) = status.split_once("VmRSS:")?;
     Some(rest.split_whitespace().next()?.parse::<usize>().ok()? << 10)
+}
+
+/// Half of what a `ulimit` or a container allows. Stopping with advice is better than being killed.
+pub fn allowed() -> usize {
+    cap() / 2
 }

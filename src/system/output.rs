@@ -1,13 +1,14 @@
 //! Writing results so that a failure leaves the old ones alone.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use oxlair_diagnostic::Style;
 use tempfile::TempPath;
 
-use super::load::folder_of;
+use super::input::folder_of;
 
 /// Files that are written under temporary names, and take their real ones only when all are whole.
 pub struct Outputs {
@@ -107,5 +108,12 @@ pub fn print(text: &str) -> io::Result<()> {
     {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
+    }
+}
+
+pub fn stderr_style() -> Style {
+    match io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none() {
+        true => Style::Colour,
+        false => Style::Plain,
     }
 }
