@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use oxlair_story::{push_number, take_number};
+use oxlair_story::{push_decimal, push_number, take_number};
 use rustc_hash::FxBuildHasher;
 
 use crate::limits::MAX_BYTES_OF_ALL_NAMES;
@@ -171,7 +171,7 @@ impl Directory {
     pub fn write_name(&self, program: &Program, page: Page, name: &mut String) {
         name.push_str(self.name(page.instance));
         if (self.form(program, page.instance)).is_none_or(|form| form.is_open) {
-            name.push_str(itoa::Buffer::new().format(page.state));
+            push_decimal(name, page.state);
         }
     }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use oxlair_diagnostic::Diagnostic;
-use oxlair_story::grouped;
+use oxlair_story::{grouped, push_decimal};
 
 use crate::directory::{Directory, Page};
 use crate::limits::MAX_INSTANCES;
@@ -469,8 +469,8 @@ impl<'a> Scope<'a> {
     #[inline]
     fn write_value(&self, value: Value, out: &mut String) {
         match value {
-            Value::Number(number) => out.push_str(itoa::Buffer::new().format(number)),
-            Value::Derived(state) => out.push_str(itoa::Buffer::new().format(state)),
+            Value::Number(number) => push_decimal(out, number),
+            Value::Derived(state) => push_decimal(out, state),
             Value::Word(word) => out.push_str(&self.program.words[word as usize]),
         }
     }

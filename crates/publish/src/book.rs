@@ -157,14 +157,17 @@ impl<'a> Book<'a> {
         (head, tail): (&str, &str),
         mut write_room: impl FnMut(&mut Self, u32, &mut String),
     ) -> Result<(), Error> {
-        let mut buffer = head.to_owned();
+        let (mut buffer, mut written) = (head.to_owned(), 0);
         for room in rooms.clone() {
             self.open(room);
             write_room(self, room, &mut buffer);
-            if buffer.len() >= BYTES_PER_WRITE {
-                destination.write(&buffer)?;
+            if written % BYTES_PER_WRITE + buffer.len() >= BYTES_PER_WRITE {
+                // A kernel caches writes that end on a round offset in fewer, larger pieces.
+                let end = buffer
+                    .floor_char_boundary(buffer.len() - (written + buffer.len()) % BYTES_PER_WRITE);
+                destination.write(buffer.drain(..end).as_str())?;
                 destination.progress(room);
-                buffer.clear();
+                written += end;
             }
         }
         buffer.push_str(tail);

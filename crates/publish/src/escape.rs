@@ -1,9 +1,6 @@
 //! Appending numbers, and text that must not be read as markup.
 
-#[inline]
-pub fn push_number(out: &mut String, number: impl itoa::Integer) {
-    out.push_str(itoa::Buffer::new().format(number));
-}
+use oxlair_story::push_decimal;
 
 /// Whether any byte is `special`. It never stops early, which lets the compiler test many at once.
 #[inline]
@@ -26,7 +23,7 @@ pub fn push_escaped(out: &mut String, text: &str, special: impl Fn(u8) -> bool) 
             b'"' => out.push_str("&quot;"),
             _ => {
                 out.push_str("&#");
-                push_number(out, byte);
+                push_decimal(out, byte);
                 out.push(';');
             }
         }

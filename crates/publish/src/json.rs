@@ -1,9 +1,9 @@
 //! The story as data, for other programs.
 
-use oxlair_story::{Piece, Role};
+use oxlair_story::{Piece, Role, push_decimal};
 
 use crate::book::{Book, Destination, Error, SizeLimit, UNFINISHED};
-use crate::escape::{has_any, push_number};
+use crate::escape::has_any;
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: 500_000_000,
@@ -47,7 +47,7 @@ pub fn write(book: &mut Book, destination: &mut dyn Destination) -> Result<(), E
         } else {
             ",\n{\"number\":"
         });
-        push_number(out, room);
+        push_decimal(out, room);
         name.clear();
         book.contents.name(book.story, room, &mut name);
         push_field(out, ",\"name\":\"", &name);
@@ -85,7 +85,7 @@ fn write_text(book: &mut Book, name: &mut String, out: &mut String, links: &mut 
         name.clear();
         book.contents.name(book.story, target, name);
         if let Piece::Number(_) = piece {
-            push_number(out, target);
+            push_decimal(out, target);
             push_field(links, ",{\"label\":\"", name);
         } else {
             out.push_str("[[../");

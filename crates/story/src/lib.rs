@@ -26,7 +26,7 @@ pub use places::{Passage, Place, Places};
 pub use proof::{Growth, Problem, Proof, Trap, Verdict, growth, problems};
 pub use report::Summary;
 pub use text::{Choice, Piece, Text};
-pub use words::{count, grouped, printable};
+pub use words::{count, grouped, printable, push_decimal};
 
 use std::borrow::Cow;
 

@@ -8,6 +8,13 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
+#[inline]
+pub fn push_decimal(out: &mut String, number: impl itoa::Integer) {
+    // Copying digits that have only just been written, all at once, makes the processor wait.
+    let mut digits = itoa::Buffer::new();
+    out.extend((digits.format(number).bytes()).map(|digit| char::from(digit & 0x7F)));
+}
+
 /// `1 page`, `2,000 pages`.
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };

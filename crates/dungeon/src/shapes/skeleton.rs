@@ -206,8 +206,10 @@ impl<'a> Splitter<'a> {
         let class = |byte: &u8| self.classes[usize::from(*byte)];
         let (bytes, mut at, mut seen) = (text.as_bytes(), start, 0);
         loop {
-            // Eight classes in a word find the first stop among them with no branch for each.
-            while let Some(stride) = bytes[at..].first_chunk::<8>() {
+            // In prose, eight classes in a word find the first stop with no branch for each.
+            while self.depth == 0
+                && let Some(stride) = bytes[at..].first_chunk::<8>()
+            {
                 let found =
                     (stride.iter().rev()).fold(0, |all, byte| all << 8 | u64::from(class(byte)));
                 let stopping = found & u64::from_le_bytes([stops; 8]);

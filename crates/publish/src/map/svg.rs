@@ -2,14 +2,14 @@
 
 use std::io;
 
-use oxlair_story::{Place, Places, count};
+use oxlair_story::{Place, Places, count, push_decimal};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, Node};
 use super::marks;
 use crate::book::BYTES_PER_WRITE;
-use crate::escape::{markup_text, push_markup_text, push_number};
+use crate::escape::{markup_text, push_markup_text};
 
 const MARGIN: f64 = 24.0;
 const TOP: f64 = 110.0;
@@ -138,7 +138,7 @@ pub fn map_svg(
 fn push_lengths<const N: usize>(svg: &mut String, lengths: [(&str, f64); N]) {
     for (markup, length) in lengths {
         svg.push_str(markup);
-        push_number(svg, (length + 0.5) as i64);
+        push_decimal(svg, (length + 0.5) as i64);
     }
 }
 

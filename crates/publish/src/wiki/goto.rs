@@ -1,8 +1,9 @@
 //! One page that shows the room named by its address, through ParserFunctions and DPLforum.
 
+use oxlair_story::push_decimal;
+
 use super::{MAX_PAGE_BYTES, Setting, write_room};
 use crate::book::{Book, Destination, Error, Part, SizeLimit};
-use crate::escape::push_number;
 
 const LIMIT: SizeLimit = SizeLimit {
     bytes: MAX_PAGE_BYTES,
@@ -32,10 +33,10 @@ pub fn write_goto(book: &mut Book, destination: &mut dyn Destination) -> Result<
     let tail = "|#default=This game has no such room.\n}}\n";
     book.write_file(destination, &LIMIT, (head, tail), |book, room, out| {
         out.push('|');
-        push_number(out, room);
+        push_decimal(out, room);
         out.push_str("=\n");
         write_room(book, Setting::Template, out, |_, target, out| {
-            push_number(out, target)
+            push_decimal(out, target)
         });
         out.push('\n');
     })?;

@@ -13,11 +13,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use memchr::memchr3;
-use oxlair_story::Piece;
+use oxlair_story::{Piece, push_decimal};
 
 use self::contain::contain;
 use crate::book::{Book, UNFINISHED};
-use crate::escape::{push_escaped, push_number};
+use crate::escape::push_escaped;
 use crate::numbers::{is_inside_markup, separator};
 
 /// MediaWiki's default `$wgMaxArticleSize`.
@@ -127,7 +127,7 @@ fn write_room(
                 (None, _) => out.extend([choice.label, UNFINISHED]),
                 (Some(target), Piece::Link(_)) => write_link(target, choice.label, out),
                 (Some(target), _) if is_inside_markup(&out[start..]) => {
-                    push_number(out, target);
+                    push_decimal(out, target);
                     // This form's numbers are meant for the author's own templates.
                     closing_links.extend((setting == Setting::Stock).then_some(target));
                 }

@@ -1,10 +1,9 @@
 //! Rooms as tall boxes on ordinary pages, linked by anchors. It needs nothing of the wiki.
 
-use oxlair_story::{Role, count};
+use oxlair_story::{Role, count, push_decimal};
 
 use super::{MAX_PAGE_BYTES, PageTitle, Setting, is_tame, write_room};
 use crate::book::{Book, Destination, Error, Part, SizeLimit};
-use crate::escape::push_number;
 
 const HEAD: &str = "__NOTOC__ __NOEDITSECTION__\n\
     <div style=\"display:none\"><templatestyles src=\"Oxlair/styles.css\" /></div>\n";
@@ -70,7 +69,7 @@ fn write(
         book.write_rooms(destination, here.clone(), (HEAD, ""), |book, room, out| {
             let before = out.len();
             out.push_str("<div id=\"r");
-            push_number(out, room);
+            push_decimal(out, room);
             out.push_str(match book.contents.role(room) {
                 Role::Win => "\" class=\"oxlair-room oxlair-win",
                 Role::Lose => "\" class=\"oxlair-room oxlair-lose",
@@ -82,7 +81,7 @@ fn write(
                     out.push_str(&titles[starts.partition_point(|&start| start <= target) - 1]);
                 }
                 out.push_str("#r");
-                push_number(out, target);
+                push_decimal(out, target);
             });
             out.push_str("\n</div>\n");
             bytes += out.len() - before;

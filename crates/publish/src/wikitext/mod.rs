@@ -11,12 +11,12 @@ mod tag;
 
 pub use tag::{Tag, Verbatim};
 
-use oxlair_story::{Choice, Piece, Text};
+use oxlair_story::{Choice, Piece, Text, push_decimal};
 use rustc_hash::FxHashMap;
 
 use self::tag::VerbatimKind;
 use crate::book::UNFINISHED;
-use crate::escape::{has_any, push_number};
+use crate::escape::has_any;
 use crate::numbers::{is_inside_markup, separator};
 
 /// Markers are Unicode noncharacters, which are taken out of any text that has them.
@@ -91,11 +91,11 @@ pub fn write_numbered_link(piece: Piece, targets: &[Option<u32>], out: &mut Stri
     match piece {
         Piece::Link(Choice { link, says, .. }) if targets[link].is_some() => {
             out.push_str("<a data-link=\"");
-            push_number(out, link);
+            push_decimal(out, link);
             close_link_tag(says, out);
         }
         Piece::Number(Choice { link, .. }) if let Some(room) = targets[link] => {
-            push_number(out, room)
+            push_decimal(out, room)
         }
         _ => return false,
     }
@@ -157,7 +157,7 @@ fn multiline_choices(text: &Text) -> Vec<bool> {
 impl Page {
     fn mark(&mut self, marker: char, html: String, out: &mut String) {
         out.push(marker);
-        push_number(out, self.set_aside.len());
+        push_decimal(out, self.set_aside.len());
         out.push(MARKER_END);
         self.set_aside.push(html);
     }
