@@ -124,10 +124,16 @@ fn an_upload_that_would_keep_everybody_waiting() {
     let objects = (0..3000).map(|number| format!("object @o{number}\nendobject\n"));
     home.write("big.area", String::from_iter(objects));
     let address = server.address("telnet");
-    let upload = format!("load big.area --as wizard --server {address}");
-    home.run(&upload, PASSWORD)
-        .fails_with("% of what can be loaded while everybody waits");
-    home.run("load big.area", "").success();
+    let _ada = server.create("Ada");
+    server.wizard().ask(".set ada.builder");
+    let upload = |name| {
+        home.run(
+            &format!("load big.area --as {name} --server {address}"),
+            PASSWORD,
+        )
+    };
+    upload("ada").fails_with("% of what can be loaded while everybody waits");
+    upload("wizard").success();
 }
 
 #[test]

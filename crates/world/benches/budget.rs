@@ -115,19 +115,27 @@ const LOADS: &[Load] = &[
 ];
 
 /// Of the `.endload` of as many entries as it takes, and of making them ready to save.
-fn time_load(world: &mut World, entry: fn(usize) -> String) -> Duration {
+fn time_load(world: &mut World, builder: ObjectId, entry: fn(usize) -> String) -> Duration {
     let mut load = |count| {
-        replies(world, ".load a.area");
+        replies_to(world, builder, ".load a.area");
         for line in String::from_iter((0..count).map(entry)).lines() {
-            world.perform(WIZARD, line);
+            world.perform(builder, line);
         }
         world.take_batch();
         let start = Instant::now();
-        let is_loaded = replies(world, ".endload").concat().starts_with("Loaded");
+        let is_loaded = replies_to(world, builder, ".endload")
+            .concat()
+            .starts_with("Loaded");
         world.take_batch();
         let time = start.elapsed();
         is_loaded
-            .then(|| assert!(replies(world, ".undo").concat().starts_with("Undid")))
+            .then(|| {
+                assert!(
+                    replies_to(world, builder, ".undo")
+                        .concat()
+                        .starts_with("Undid")
+                )
+            })
             .map(|()| time)
     };
     let counts = Vec::from_iter(1..5000);
@@ -139,9 +147,13 @@ fn time_load(world: &mut World, entry: fn(usize) -> String) -> Duration {
 }
 
 fn replies(world: &mut World, line: &str) -> Vec<String> {
-    world.perform(WIZARD, line);
+    replies_to(world, WIZARD, line)
+}
+
+fn replies_to(world: &mut World, player: ObjectId, line: &str) -> Vec<String> {
+    world.perform(player, line);
     let messages = world.drain_events().filter_map(|event| match event {
-        Event::Message(message) if message.to == WIZARD => Some(message.text.as_str().to_owned()),
+        Event::Message(message) if message.to == player => Some(message.text.as_str().to_owned()),
         _ => None,
     });
     messages.collect()
@@ -183,8 +195,20 @@ fn main() {
             (times.min().unwrap_or_default(), name)
         })
         .collect();
+    // A wizard's load is not held to the budget.
+    let builder = world
+        .create_player("Builder", None)
+        .expect("the name is free");
+    world.connect(builder);
+    for line in [
+        &format!(".set {builder}.builder"),
+        ".publish c0",
+        ".set #2.public",
+    ] {
+        replies(&mut world, line);
+    }
     let loads = LOADS.iter().filter(|(name, _)| is_chosen(name));
-    rows.extend(loads.map(|(name, entry)| (time_load(&mut world, *entry), name)));
+    rows.extend(loads.map(|(name, entry)| (time_load(&mut world, builder, *entry), name)));
     rows.sort_unstable();
     for (time, name) in rows.into_iter().rev() {
         println!("{:6.1} ms  {name}", time.as_secs_f64() * 1e3);

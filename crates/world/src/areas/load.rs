@@ -16,8 +16,6 @@ use crate::rules::Names;
 use crate::turn::Cause;
 
 const MAX_ERRORS: usize = 50;
-/// What working out a file's values and placing its objects may spend, for each byte of it.
-const STEPS_PER_BYTE: u64 = 16;
 
 #[derive(Debug, Default)]
 pub struct LoadReport {
@@ -79,14 +77,8 @@ pub(super) struct Load<'a> {
 impl World {
     /// The operator's load, which takes as long as it must. Changes nothing unless all of it works.
     pub fn load_areas(&mut self, loader: ObjectId, sources: &Sources, force: bool) -> Loaded {
-        let bytes: usize = sources.files().map(|file| sources.text(file).len()).sum();
-        let steps = self
-            .settings
-            .limits
-            .steps
-            .saturating_add(bytes as u64 * STEPS_PER_BYTE);
         let loaded = self.load_after(loader, sources, force, |world| {
-            world.meter.refill(steps);
+            world.budget_for_any_load(sources);
             Ok(())
         });
         self.run_each_fresh_hook();
