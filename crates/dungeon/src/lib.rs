@@ -38,7 +38,7 @@ use rustc_hash::FxHashSet;
 use crate::complaints::Complaints;
 use crate::macros::Expansion;
 use crate::memory::Meter;
-use crate::parse::Parse;
+use crate::parse::{Parse, Rooms};
 use crate::story::Game;
 
 /// How often a source is parsed with shapes, without those that the last attempt found unfit.
@@ -90,18 +90,19 @@ pub fn compile(
                     dungeon: Err(expansion.sources),
                 };
             }
-            Parse::Rooms {
-                about,
-                program,
-                directory,
-                has_broken_rooms,
-            } => {
+            Parse::Rooms(rooms) => {
+                let Rooms {
+                    about,
+                    program,
+                    directory,
+                    has_broken_rooms,
+                } = *rooms;
                 return Compiled {
                     diagnostics: complaints.located(&expansion),
                     dungeon: Ok(Dungeon::new(Game {
                         about,
                         expansion,
-                        program: *program,
+                        program,
                         directory,
                         has_broken_rooms,
                     })),

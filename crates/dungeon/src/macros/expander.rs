@@ -105,6 +105,12 @@ impl<'a> Expander<'a> {
         }
     }
 
+    /// Adds text that is expanded already. It counts towards the limit when more is expanded.
+    pub fn append(&mut self, text: &str) {
+        self.bytes_in_all += text.len();
+        self.output.push_str(text);
+    }
+
     /// Whether that went without any error.
     pub fn expand_all(&mut self, text: &str) -> bool {
         self.expand(text).is_ok() && self.errors.is_empty()

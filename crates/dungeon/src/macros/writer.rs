@@ -151,7 +151,7 @@ impl<'a> Writer<'a> {
             start: self.position(),
             what: Anchored::Shape(first_occurrence),
         });
-        self.expander.output.push_str(text);
+        self.expander.append(text);
     }
 
     /// The text is empty if a limit was passed, since half a game would only give misleading errors.

@@ -29,13 +29,15 @@ use crate::states::STATE_BITS;
 
 const ROOMS_BETWEEN_REPORTS: usize = 1 << 14;
 
+pub struct Rooms {
+    pub about: About,
+    pub program: Program,
+    pub directory: Directory,
+    pub has_broken_rooms: bool,
+}
+
 pub enum Parse {
-    Rooms {
-        about: About,
-        program: Box<Program>,
-        directory: Directory,
-        has_broken_rooms: bool,
-    },
+    Rooms(Box<Rooms>),
     /// There is no room to start in.
     NoRooms,
     /// The rooms of the shapes with these hashes have to be expanded and parsed one by one.
@@ -156,12 +158,12 @@ pub fn parse(
     parser.index_names();
     let start = settings.start.and_then(|name| parser.start(name));
     parser.directory.start = Some(start.unwrap_or_default());
-    Parse::Rooms {
+    Parse::Rooms(Box::new(Rooms {
         about: parser.about(&settings, title),
-        program: Box::new(parser.program),
+        program: parser.program,
         directory: parser.directory,
         has_broken_rooms: parser.has_broken_rooms,
-    }
+    }))
 }
 
 impl<'a> Parser<'a> {
