@@ -11,7 +11,11 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 const RETRY: Duration = Duration::from_secs(1);
 
 pub enum Report {
-    Saved { took: Duration },
+    /// The batch goes back to be freed, which is quicker on the thread that made it.
+    Saved {
+        took: Duration,
+        batch: Vec<Write>,
+    },
     Failed(Error),
     Recovered,
 }
@@ -45,6 +49,7 @@ fn save(mut store: Store, batches: &mpsc::Receiver<Vec<Write>>, reports: &Unboun
         match store.commit(&batch) {
             Ok(()) => report(Report::Saved {
                 took: start.elapsed(),
+                batch,
             }),
             Err(error @ Error::Damaged { .. }) => {
                 // No write can mend it, and any might spread the damage.

@@ -297,7 +297,8 @@ impl State {
     pub fn hear(&mut self, report: Report) {
         let _guard = AbortOnPanic;
         match report {
-            Report::Saved { took } => {
+            Report::Saved { took, batch } => {
+                drop(batch);
                 self.statistics.commits += 1;
                 self.statistics.commit_time += took;
                 self.world.batch_saved();
