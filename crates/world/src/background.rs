@@ -144,6 +144,12 @@ impl World {
         });
     }
 
+    /// The objects on which this transaction has asked for a hook.
+    pub(crate) fn awaiting_hook(&self, name: &str) -> impl Iterator<Item = ObjectId> {
+        let hooks = self.turn.hooks.iter();
+        hooks.filter_map(move |hook| (hook.name == name).then_some(hook.object))
+    }
+
     pub(crate) fn find_hook(&mut self, object: ObjectId, name: &str) -> Option<ProgramId> {
         self.meter
             .owe(self.db.class_depth(self.db.find_object(object)?.class));
