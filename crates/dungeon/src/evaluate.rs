@@ -215,10 +215,14 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The value in the one form that all values equal to it have.
     pub fn comparable(&self, id: ExprId) -> Outcome<Value> {
-        let value = self.value(id)?;
-        Ok(self.as_number(value).map_or(value, Value::Number))
+        Ok(self.canonical(self.value(id)?))
+    }
+
+    /// The value in the one form that all values equal to it have.
+    #[inline]
+    pub fn canonical(&self, value: Value) -> Value {
+        self.as_number(value).map_or(value, Value::Number)
     }
 
     /// `07` in a state line stays as it was written, but counts as 7.

@@ -55,9 +55,10 @@ impl Scope<'_> {
         Ok(true)
     }
 
+    /// `value` is canonical.
     fn contains(&self, set: SetId, value: Value) -> Outcome<bool> {
         Ok(match &self.program.sets[set as usize] {
-            Set::One(member) => self.value(*member)? == value || self.comparable(*member)? == value,
+            Set::One(member) => self.comparable(*member)? == value,
             Set::Known(known) => known.1.contains(&value),
             Set::Range(first, last) => {
                 let range = self.number(*first)?..=self.number(*last)?;
@@ -93,7 +94,7 @@ impl Scope<'_> {
         // Asking the inner list about several values would multiply at each level of nesting.
         let mut origins = replacements
             .iter()
-            .filter(|(_, to)| **to == value)
+            .filter(|(_, to)| self.canonical(**to) == value)
             .map(|(from, _)| *from);
         let unchanged = (!replacements.contains_key(&value)).then_some(value);
         match (unchanged.or_else(|| origins.next()), origins.next()) {
@@ -102,8 +103,8 @@ impl Scope<'_> {
             _ => {
                 let members = self.members(of, self.place_of(pairs[0].0))?;
                 Ok(members
-                    .iter()
-                    .any(|member| *replacements.get(member).unwrap_or(member) == value))
+                    .into_iter()
+                    .any(|member| self.canonical(self.replaced(member, &replacements)) == value))
             }
         }
     }
@@ -111,8 +112,12 @@ impl Scope<'_> {
     /// Where two pairs replace one value, the first wins.
     fn replacements(&self, pairs: &[(ExprId, ExprId)]) -> Outcome<FxHashMap<Value, Value>> {
         (pairs.iter().rev())
-            .map(|&(from, to)| Ok((self.value(from)?, self.value(to)?)))
+            .map(|&(from, to)| Ok((self.comparable(from)?, self.value(to)?)))
             .collect()
+    }
+
+    fn replaced(&self, value: Value, replacements: &FxHashMap<Value, Value>) -> Value {
+        *replacements.get(&self.canonical(value)).unwrap_or(&value)
     }
 
     /// The first number of a range, and how many there are.
@@ -162,7 +167,7 @@ impl Scope<'_> {
                 members = self.members(*of, at)?;
                 members
                     .iter_mut()
-                    .for_each(|member| *member = *replacements.get(member).unwrap_or(member));
+                    .for_each(|member| *member = self.replaced(*member, &replacements));
             }
             set @ (Set::Both(left, right) | Set::Except(left, right)) => {
                 members = self.members(*left, at)?;
@@ -170,7 +175,8 @@ impl Scope<'_> {
                 for index in 0..members.len() {
                     members[kept] = members[index];
                     kept += usize::from(
-                        self.contains(*right, members[index])? == matches!(set, Set::Both(..)),
+                        self.contains(*right, self.canonical(members[index]))?
+                            == matches!(set, Set::Both(..)),
                     );
                 }
                 members.truncate(kept);
@@ -182,8 +188,11 @@ impl Scope<'_> {
                 let mut seen = FxHashSet::default();
                 (seen.try_reserve(members.len() + more.len()))
                     .or_else(|_| fail(out_of_memory(at.span())))?;
-                seen.extend(members.iter().copied());
-                members.extend(more.into_iter().filter(|&new| seen.insert(new)));
+                seen.extend(members.iter().map(|&old| self.canonical(old)));
+                members.extend(
+                    more.into_iter()
+                        .filter(|&new| seen.insert(self.canonical(new))),
+                );
             }
             Set::Joined(sets) => {
                 for &set in sets {

@@ -17,7 +17,8 @@ impl Parser<'_> {
     }
 
     fn known(&mut self, members: Vec<Value>) -> SetId {
-        let lookup = members.iter().copied().collect();
+        let scope = self.scope();
+        let lookup = members.iter().map(|&it| scope.canonical(it)).collect();
         self.add_set(Set::Known(Box::new((members, lookup))))
     }
 
