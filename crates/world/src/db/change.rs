@@ -80,14 +80,19 @@ impl Database {
         payer: Option<ObjectId>,
         meter: &mut Meter,
     ) -> Outcome<()> {
-        let size = |db: &Self| db.object(object).values.get(property).map(Value::size);
+        let size = |db: &Self| {
+            db.object(object)
+                .values
+                .get(property)
+                .map_or(0, Value::size)
+        };
         let before = size(self);
         let inverse = self.apply_edit(object, property, edit, |edit, value| {
             edit.apply(value, meter)
         })?;
         self.journal.push(inverse);
         if size(self) > before {
-            self.set_payer(object, property, payer);
+            self.set_payer(object, property, payer, before);
         }
         Ok(())
     }
@@ -157,7 +162,7 @@ impl Database {
         }
     }
 
-    /// A value that grows counts from then on against the quota of `payer`, or else of the owner.
+    /// What the value grows by counts against the quota of `payer`, or else of the owner.
     pub fn put_own(
         &mut self,
         object: ObjectId,
@@ -169,8 +174,9 @@ impl Database {
         if old == value.as_ref() {
             return;
         }
-        if value.as_ref().map(Value::size) > old.map(Value::size) {
-            self.set_payer(object, property, payer);
+        let before = old.map_or(0, Value::size);
+        if value.as_ref().map_or(0, Value::size) > before {
+            self.set_payer(object, property, payer, before);
         }
         self.change(Change::Value(object, property, value));
     }
@@ -294,9 +300,8 @@ impl Database {
         };
         let before = value.size();
         let inverse = apply(edit.clone(), value)?;
-        let growth = value.size() as i64 - before as i64;
-        let payer = object.payer(property);
-        self.account_for(payer, Usage::bytes(growth));
+        let after = value.size();
+        self.account_for_value(id, property, before, after);
         Ok(Change::Edit(id, property, Box::new((inverse, edit))))
     }
 }

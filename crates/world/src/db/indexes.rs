@@ -135,10 +135,10 @@ impl Database {
         if matches!(property, PropertyId::KEY | PropertyId::PAYERS) {
             return self.reindexed(id, |object| object.values.put(property, value));
         }
-        let size = |value: &Option<Value>| value.as_ref().map_or(0, Value::size) as i64;
+        let size = |value: &Option<Value>| value.as_ref().map_or(0, Value::size);
         let (object, added) = (&mut self.objects[id.0].object, size(&value));
-        let (old, payer) = (object.values.put(property, value), object.payer(property));
-        self.account_for(payer, Usage::bytes(added - size(&old)));
+        let old = object.values.put(property, value);
+        self.account_for_value(id, property, size(&old), added);
         if old.is_none() {
             self.value_pages.entry(property).or_default().include(id.0);
         }

@@ -25,7 +25,7 @@ impl PropertyId {
     pub const LOADED: Self = Self(3);
     /// A map of the comments in its area file.
     pub const COMMENTS: Self = Self(4);
-    /// A map from a property's number to whoever pays for its value, where the owner does not.
+    /// A map from a property's number to another player who pays for its value, and from what size.
     pub const PAYERS: Self = Self(5);
     pub const FIRST_DEFINED: Self = Self(16);
 }
