@@ -198,8 +198,10 @@ fn every_phase_stops_with_an_error_when_memory_is_short() {
 fn unreached_rooms_past_the_limit_are_counted() {
     let story = &mut dungeon("====\nN=0..100005\nA-N");
     let graph = explore(story, Purpose::Proof);
-    let unreached = Proof::of(story, &graph).unreached;
-    let last = Vec::from_iter(unreached[99_999..].iter().map(|text| &*text.what));
+    let proof = Proof::of(story, &graph);
+    let report = proof.report(story.sources());
+    assert!(report.ends_with("and 99,955 more, which --json lists in part\n"));
+    let last = Vec::from_iter(proof.unreached[99_999..].iter().map(|text| &*text.what));
     assert_eq!(last, ["A-100000", "5 more from here on, too many to name"]);
 }
 

@@ -282,12 +282,14 @@ impl Story for Adventure {
         let mut unreached = Vec::new();
         for room in rehearsal.unseen_rooms() {
             unreached.push(Unreached {
+                count: 1,
                 what: format!("the room {}", room.name),
                 span: self.origins.object(room.id, &room.address),
             });
         }
         for (program, name) in rehearsal.unseen_verbs() {
             unreached.push(Unreached {
+                count: 1,
                 what: format!("the verb {name}"),
                 span: self.origins.program(rehearsal, program),
             });

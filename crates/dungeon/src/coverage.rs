@@ -51,6 +51,7 @@ impl Coverage {
             .extend(findings.rest.map(|(first, more)| Unreached {
                 what: format!("{} more from here on, too many to name", grouped(more)),
                 span: first.span,
+                count: more,
             }));
         findings.named
     }
@@ -78,6 +79,7 @@ impl Coverage {
             for instance in room.instances() {
                 if !self.is_seen(instance) && (!has_states || known.insert(key(instance))) {
                     findings.add(|| Unreached {
+                        count: 1,
                         what: place(instance),
                         span: *span
                             .get_or_insert_with(|| game.scope_of(instance).trace(form.name_at)),
@@ -140,6 +142,7 @@ impl Coverage {
                 }
                 let name_at = program.forms[room.form as usize].name_at;
                 findings.add(|| Unreached {
+                    count: 1,
                     what: format!(
                         "`{}` in {}",
                         scope.written(branch.at),

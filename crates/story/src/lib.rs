@@ -158,4 +158,6 @@ pub struct Fact {
 pub struct Unreached {
     pub what: String,
     pub span: Span,
+    /// More than one if it stands for all that are too many to name.
+    pub count: usize,
 }

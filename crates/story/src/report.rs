@@ -194,8 +194,14 @@ impl Report<'_> {
             writeln!(out, "  {file}:{line}: {}", text.what)?;
         }
         if unreached.len() > MAX_LOCATED {
-            let more = grouped(unreached.len() - MAX_LOCATED);
-            writeln!(out, "  and {more} more, which --json lists")?;
+            let rest = &unreached[MAX_LOCATED..];
+            let more: usize = rest.iter().map(|text| text.count).sum();
+            let listed = if more > rest.len() { " in part" } else { "" };
+            writeln!(
+                out,
+                "  and {} more, which --json lists{listed}",
+                grouped(more)
+            )?;
         }
         Ok(())
     }
