@@ -1,7 +1,5 @@
 //! Reading `#state`, `#item` and `#attribute`.
 
-use std::collections::hash_map;
-
 use oxlair_diagnostic::Diagnostic;
 use oxlair_story::grouped;
 use rustc_hash::FxHashMap;
@@ -38,12 +36,13 @@ pub fn declare_states(text: &str, marks: &[Mark], complaints: &mut Complaints) -
             return States::default();
         }
         match mark.kind {
-            MarkKind::Directive(Directive::State) => written.extend(declarer.state(mark, &written)),
+            MarkKind::Directive(Directive::State) => written.extend(declarer.state(mark)),
             MarkKind::Directive(Directive::Item) => declarer.lone_tag(mark, true),
             MarkKind::Directive(Directive::Attribute) => declarer.lone_tag(mark, false),
             _ => {}
         }
     }
+    declarer.number(&written);
     let declared = declarer.resolve(&written);
     declarer.states.set_declared(declared);
     declarer.states
@@ -149,7 +148,7 @@ impl<'a> Declarer<'a, '_> {
         }
     }
 
-    fn state(&mut self, mark: &Mark, earlier: &[Written]) -> Option<Written<'a>> {
+    fn state(&mut self, mark: &Mark) -> Option<Written<'a>> {
         let block = &self.text[mark.argument];
         let (head, body) = block.split_at(line_end(block, 0));
         let Some((name, base)) = names_in(head) else {
@@ -162,16 +161,6 @@ impl<'a> Declarer<'a, '_> {
             self.complaints.push(self.error(name, message));
             return None;
         }
-        match self.states.numbers.entry(name.into()) {
-            hash_map::Entry::Vacant(free) => _ = free.insert(earlier.len() as u32),
-            hash_map::Entry::Occupied(first) => {
-                let first = At::of(earlier[*first.get() as usize].name, self.text);
-                let error = self.error(name, format!("two states are named `{name}`"));
-                self.complaints
-                    .push(error.note(first.span(), "the first is here"));
-                return None;
-            }
-        }
         let mut state = Written {
             name,
             base,
@@ -180,6 +169,20 @@ impl<'a> Declarer<'a, '_> {
         };
         self.state_body(body, &mut state);
         Some(state)
+    }
+
+    /// In a loop of its own, so that the table's cache misses overlap.
+    fn number(&mut self, written: &[Written]) {
+        let names = Vec::from_iter(written.iter().map(|state| state.name.into()));
+        for (number, name) in (0..).zip(names) {
+            let first = *self.states.numbers.entry(name).or_insert(number);
+            if first != number {
+                let [first, name] = [first, number].map(|number| written[number as usize].name);
+                let error = self.error(name, format!("two states are named `{name}`"));
+                self.complaints
+                    .push(error.note(At::of(first, self.text).span(), "the first is here"));
+            }
+        }
     }
 
     fn state_body(&mut self, body: &'a str, state: &mut Written<'a>) {
