@@ -195,6 +195,14 @@ fn every_phase_stops_with_an_error_when_memory_is_short() {
 }
 
 #[test]
+fn repeats_of_one_error_that_hide_others_say_so() {
+    let mut source = String::from("#defbegin .room(&n)\n====\nR-&n\n#if (1)\n#defend\n");
+    source.extend((0..300).map(|n| format!(".room({})\n", n % 150)));
+    let outcome = crate::cases::outcome(&source);
+    assert!(outcome.contains("there may be more"), "{outcome}");
+}
+
+#[test]
 fn unreached_rooms_past_the_limit_are_counted() {
     let story = &mut dungeon("====\nN=0..100005\nA-N");
     let graph = explore(story, Purpose::Proof);

@@ -36,10 +36,7 @@ impl Complaints {
             false => &mut self.warnings,
         };
         *count += 1;
-        if *count == MAX_DIAGNOSTICS {
-            self.diagnostics
-                .push(diagnostic.hint("there may be more; mend these first"));
-        } else if *count < MAX_DIAGNOSTICS {
+        if *count <= MAX_DIAGNOSTICS {
             self.diagnostics.push(diagnostic);
         }
     }
@@ -74,6 +71,14 @@ impl Complaints {
             .filter(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())))
             .collect();
         located.sort_by_key(|diagnostic| diagnostic.span);
+        // Only now, since the one that reached the limit may have been a repeat.
+        for (count, is_error) in [(self.errors, true), (self.warnings, false)] {
+            if count >= MAX_DIAGNOSTICS
+                && let Some(last) = located.iter_mut().rfind(|it| it.is_error() == is_error)
+            {
+                *last = last.clone().hint("there may be more; mend these first");
+            }
+        }
         located
     }
 }
