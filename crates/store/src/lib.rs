@@ -9,6 +9,7 @@ mod folder;
 mod format;
 mod records;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use oxlair_world::{Settings, World, Write};
@@ -190,18 +191,16 @@ fn load(
 
 /// Asks for no times. Once Linux has shown a file's, the next write records a finer one, and the
 /// commit's sync then has the inode to write as well.
-#[cfg(target_os = "linux")]
 fn identity(path: &Path) -> Option<FileIdentity> {
-    use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
-    let file = statx(CWD, path, AtFlags::empty(), StatxFlags::INO).ok()?;
-    Some((
-        makedev(file.stx_dev_major, file.stx_dev_minor),
-        file.stx_ino,
-    ))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn identity(path: &Path) -> Option<FileIdentity> {
-    use std::os::unix::fs::MetadataExt;
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+        if let Ok(file) = statx(CWD, path, AtFlags::empty(), StatxFlags::INO) {
+            return Some((
+                makedev(file.stx_dev_major, file.stx_dev_minor),
+                file.stx_ino,
+            ));
+        }
+    }
     path.metadata().ok().map(|file| (file.dev(), file.ino()))
 }

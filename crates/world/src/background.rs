@@ -18,7 +18,7 @@ const MAX_WAITING_HOOKS: usize = 4096;
 const JOB_STEPS: u64 = 100;
 
 /// The functions that the world calls by itself.
-pub(crate) const HOOKS: [(&str, &[&str]); 11] = [
+pub(crate) const HOOKS: [(&str, &[&str]); 10] = [
     ("may_move", &["destination"]),
     ("may_accept", &["thing"]),
     ("entered", &["thing", "origin"]),
@@ -27,7 +27,6 @@ pub(crate) const HOOKS: [(&str, &[&str]); 11] = [
     ("connected", &["who"]),
     ("disconnected", &["who"]),
     ("created", &[]),
-    ("edited", &[]),
     ("recycled", &["thing"]),
     ("ended", &["who", "won", "text"]),
 ];
@@ -144,12 +143,6 @@ impl World {
         });
     }
 
-    /// The objects on which this transaction has asked for a hook.
-    pub(crate) fn awaiting_hook(&self, name: &str) -> impl Iterator<Item = ObjectId> {
-        let hooks = self.turn.hooks.iter();
-        hooks.filter_map(move |hook| (hook.name == name).then_some(hook.object))
-    }
-
     pub(crate) fn find_hook(&mut self, object: ObjectId, name: &str) -> Option<ProgramId> {
         self.meter
             .owe(self.db.class_depth(self.db.find_object(object)?.class));
@@ -182,14 +175,6 @@ impl World {
             }
         }
         spent
-    }
-
-    /// For the operator's work, which leaves none of them to a later turn that may never come.
-    pub(crate) fn run_each_fresh_hook(&mut self) {
-        for hook in std::mem::take(&mut self.background.fresh) {
-            self.background.fresh.push_back(hook);
-            self.run_fresh_hooks(0);
-        }
     }
 
     pub(crate) fn steps_spent(&self) -> u64 {

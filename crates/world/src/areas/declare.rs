@@ -150,7 +150,6 @@ impl Load<'_> {
             before,
             after: Vec::new(),
             comments: Vec::new(),
-            is_edited: false,
         })
     }
 

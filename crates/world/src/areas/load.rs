@@ -49,8 +49,6 @@ pub(super) struct Subject<'a> {
     pub before: Earlier,
     pub after: Vec<(Value, Value)>,
     pub comments: Vec<(Value, Value)>,
-    /// Whether this load has given any of its fields a value.
-    pub is_edited: bool,
 }
 
 impl Subject<'_> {
@@ -81,7 +79,7 @@ impl World {
             world.budget_for_any_load(sources);
             Ok(())
         });
-        self.run_each_fresh_hook();
+
         self.follow_up();
         loaded
     }
@@ -194,13 +192,9 @@ impl<'a> Load<'a> {
             self.warn_of_dropped(file, by_area.remove(file.name.as_str()).unwrap_or_default());
         }
         let mut timed = Vec::new();
-        let mut edited = Vec::new();
+
         for mut subject in subjects {
             self.merge_values(&mut subject);
-            // What has a number comes from a whole world, and is as it should be.
-            edited.extend(
-                (subject.is_edited && subject.entry.number.is_none()).then_some(subject.holder),
-            );
             // Whether a timer may be set depends on ranks, which are values.
             match subject.has_timers() {
                 true => timed.push(subject),
@@ -214,9 +208,7 @@ impl<'a> Load<'a> {
         files.iter().for_each(|file| self.record_area(file));
         // A load describes a world: nothing in it has been made or moved.
         self.world.turn.hooks.clear();
-        edited
-            .into_iter()
-            .for_each(|holder| self.world.note_edit(holder));
+
         self.so_far()
     }
 

@@ -68,7 +68,6 @@ impl Load<'_> {
             }
             let result = self.world.put_field(holder, name, value.clone());
             self.check(span, result);
-            subject.is_edited = true;
         }
         self.note_said(subject, name, value);
     }

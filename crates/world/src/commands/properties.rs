@@ -73,18 +73,10 @@ pub(super) fn set(world: &mut World, typed: &Typed) -> Outcome<()> {
         }
         Some(attribute) => world.put_attribute(holder, attribute, &value)?,
     }
-    world.note_edit(holder);
     Ok(())
 }
 
 impl World {
-    /// Lets an object bring the rest of itself into line with what a builder has changed.
-    pub(crate) fn note_edit(&mut self, holder: Holder) {
-        if let Holder::Object(object) = holder {
-            self.hook(object, "edited", Vec::new);
-        }
-    }
-
     /// An object's own value, or a class's default.
     pub(crate) fn give_value(&mut self, holder: Holder, property: PropertyId, value: Value) {
         match holder {
@@ -143,7 +135,6 @@ pub(super) fn default(world: &mut World, typed: &Typed) -> Outcome<()> {
 pub(super) fn unset(world: &mut World, typed: &Typed) -> Outcome<()> {
     let (holder, name) = world.own_member(typed)?;
     world.follow_default(holder, &name)?;
-    world.note_edit(holder);
     world.reply(format!(
         "Now {}.{name} follows its default.",
         world.db.spelling(holder)

@@ -1,6 +1,5 @@
 //! `.undo`: replaying the journal of a building command, if the world has left it alone.
 
-use hashbrown::HashSet;
 use oxlair_lang::{Flag, Holder, ObjectId, Outcome};
 
 use super::{Rank, Typed};
@@ -21,20 +20,6 @@ pub(crate) struct Undo {
     steps: Vec<(Change, Option<Change>)>,
     /// The owner of everything touched, once the command was done.
     owners: Vec<(Holder, ObjectId)>,
-    /// Those whose `edited` hook it ran, which must follow the change back too.
-    edited: Vec<ObjectId>,
-}
-
-/// A container keeps its own `matchable` flag in step, which is no work of anybody's.
-fn without_upkeep(mut cell: Option<Change>) -> Option<Change> {
-    match &mut cell {
-        Some(Change::Object(_, Some(object))) => {
-            object.flags = object.flags.with(Flag::Matchable, None)
-        }
-        Some(Change::Flags(_, flags)) => *flags = flags.with(Flag::Matchable, None),
-        _ => {}
-    }
-    cell
 }
 
 impl World {
@@ -67,7 +52,6 @@ impl World {
                 .filter_map(|change| self.subject(change))
                 .map(|holder| (holder, self.db.owner_of(holder)))
                 .collect(),
-            edited: self.awaiting_hook("edited").collect(),
         });
         if let Some(session) = self.session() {
             let dropped = if undo.is_some() {
@@ -92,17 +76,10 @@ impl World {
 
     fn take_back(&mut self, undo: &Undo) -> Outcome<bool> {
         self.check_rank(undo.rank, "undo that")?;
-        let made: HashSet<_> = (undo.steps.iter())
-            .filter(|(inverse, _)| matches!(inverse, Change::Object(_, None)))
-            .filter_map(|(inverse, _)| inverse.object())
-            .collect();
-        let is_as_left = |(inverse, left): &(Change, Option<Change>)| {
-            let now = self.db.current(inverse);
-            now == *left
-                || (inverse.object().is_some_and(|it| made.contains(&it))
-                    && without_upkeep(now) == without_upkeep(left.clone()))
-        };
-        let is_untouched = undo.steps.iter().all(is_as_left)
+        let is_untouched = undo
+            .steps
+            .iter()
+            .all(|(inverse, left)| self.db.current(inverse) == *left)
             && undo
                 .owners
                 .iter()
@@ -135,9 +112,7 @@ impl World {
                 self.move_by_force(*thing, self.turn.player)?;
             }
         }
-        for &object in &undo.edited {
-            self.note_edit(Holder::Object(object));
-        }
+
         Ok(true)
     }
 
