@@ -65,7 +65,14 @@ pub fn wind_back(mut world: World) {
 
 pub fn compile_dungeon(text: &str) -> Compiled {
     let mut no_files = |_: &str| Err("there are no files".to_owned());
-    oxlair_dungeon::compile("game", text.into(), "Game", &mut no_files, &mut |_, _| {}, || false)
+    oxlair_dungeon::compile(
+        "game",
+        text.into(),
+        "Game",
+        &mut no_files,
+        &mut |_, _| {},
+        || false,
+    )
 }
 
 /// Showing a diagnostic slices its source at every span.
