@@ -56,6 +56,7 @@ pub fn row(
         .into_iter()
         .min_by(|a, b| ratio(*a).total_cmp(&ratio(*b)));
     let comparison = match best {
+        Some(0.0) => "0 |".into(),
         Some(theirs) => format!("{} | {:.2}", figure(theirs), ratio(theirs)),
         None => "absent |".into(),
     };
