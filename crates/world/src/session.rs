@@ -12,6 +12,9 @@ use crate::{Event, Footprint, Kind, World};
 const REMEMBERED_TALK: usize = 64;
 /// Enough to trace a line that has scrolled a screen or two.
 const TRAIL_BYTES: usize = 3 << 10;
+/// About what the description of a room comes to.
+const USUAL_REPLY_BYTES: u16 = 384;
+const USUAL_REPLY_LINES: u16 = 12;
 
 pub(crate) struct Session {
     pub connected_at: u64,
@@ -95,8 +98,14 @@ impl Trail {
 
     /// Notes where the next few lines will go.
     pub fn note_next(&self, footprint: &mut Footprint) {
-        footprint.note_bytes(self.newer.text.as_bytes().as_ptr_range().end, 384);
-        footprint.note_bytes(self.newer.senders.as_ptr_range().end.cast(), 96);
+        footprint.note_bytes(
+            self.newer.text.as_bytes().as_ptr_range().end,
+            USUAL_REPLY_BYTES,
+        );
+        footprint.note_bytes(
+            self.newer.senders.as_ptr_range().end.cast(),
+            USUAL_REPLY_LINES * size_of::<(ObjectId, u32)>() as u16,
+        );
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = (ObjectId, &str)> {

@@ -8,6 +8,7 @@ use oxlair_lang::{ClassId, Flag, Meter, ObjectId, Text, clean};
 use crate::background::Background;
 use crate::commands::Costs;
 use crate::db::{Access, Account, Change, Class, Counter, Database, Flags, Object, PropertyId};
+use crate::players::PLAYER_FLAGS;
 use crate::rehearsal::Watch;
 use crate::saving::Saving;
 use crate::session::Session;
@@ -57,8 +58,11 @@ impl World {
             values: Default::default(),
         };
         let first_player = Object {
-            flags: on(&[Flag::Player, Flag::Builder, Flag::Wizard, Flag::Matchable])
-                .with(Flag::Accessible, Some(false)),
+            flags: PLAYER_FLAGS
+                .into_iter()
+                .fold(on(&[Flag::Builder, Flag::Wizard]), |all, (flag, on)| {
+                    all.with(flag, Some(on))
+                }),
             ..Object::new(FIRST_WIZARD, root, void, wizard)
         };
         let mut db = Database::default();

@@ -75,22 +75,17 @@ pub(super) struct Load<'a> {
 impl World {
     /// The operator's load, which takes as long as it must. Changes nothing unless all of it works.
     pub fn load_areas(&mut self, loader: ObjectId, sources: &Sources, force: bool) -> Loaded {
-        let loaded = self.load_after(loader, sources, force, |world| {
+        self.load_after(loader, sources, force, |world| {
             world.budget_for_any_load(sources);
             Ok(())
-        });
-
-        self.follow_up();
-        loaded
+        })
     }
 
     /// The same for files that a builder has sent, which get no more time than `.load` would.
     pub fn load_sent_areas(&mut self, loader: ObjectId, sources: &Sources, force: bool) -> Loaded {
-        let loaded = self.load_after(loader, sources, force, |world| {
+        self.load_after(loader, sources, force, |world| {
             world.fit_load_in_turn(sources)
-        });
-        self.follow_up();
-        loaded
+        })
     }
 
     fn load_after(
@@ -110,6 +105,7 @@ impl World {
                     fault("the files have errors")
                 })
         });
+        self.follow_up();
         result.map_err(|stop| {
             if errors.is_empty() {
                 vec![Diagnostic::error(Span::default(), stop.message)]

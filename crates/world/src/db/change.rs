@@ -43,7 +43,13 @@ impl Change {
             | Self::Flags(id, _)
             | Self::Value(id, ..)
             | Self::Edit(id, ..) => Some(id),
-            _ => None,
+            Self::Class(..)
+            | Self::Property(..)
+            | Self::Program(..)
+            | Self::Account(..)
+            | Self::Timer(..)
+            | Self::Counter(..)
+            | Self::Meta(_) => None,
         }
     }
 }

@@ -211,23 +211,10 @@ impl Rehearsal {
     /// In order, each once.
     pub(super) fn changed_parts(&self, mark: usize) -> Vec<Part> {
         let part = |change: &Change| match *change {
-            Change::Object(id, _)
-            | Change::Location(id, _)
-            | Change::Name(id, _)
-            | Change::Owner(id, _)
-            | Change::ClassOf(id, _)
-            | Change::Flags(id, _)
-            | Change::Value(id, ..)
-            | Change::Edit(id, ..) => Some(Part::Object(id)),
             Change::Timer(..) => Some(Part::Timers),
             Change::Counter(Counter::Object, _) => Some(Part::Created),
-            // No program changes these, except that definitions go with a recycled object.
-            Change::Counter(..)
-            | Change::Class(..)
-            | Change::Property(..)
-            | Change::Program(..)
-            | Change::Account(..)
-            | Change::Meta(_) => None,
+            // No program changes the other records, except that definitions go with a recycled object.
+            _ => change.object().map(Part::Object),
         };
         let mut parts = Vec::from_iter(self.world.db.journal()[mark..].iter().filter_map(part));
         parts.sort_unstable();

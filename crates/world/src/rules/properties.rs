@@ -85,7 +85,7 @@ impl World {
             Attribute::Location => return Ok(record.location.into()),
             Attribute::Class => return Ok(record.class.into()),
             Attribute::Owner => return Ok(record.owner.into()),
-            Attribute::Flag(flag) => return Ok(self.db.flag(object, flag).into()),
+            Attribute::Flag(flag) => return Ok(self.db.has_flag(record, flag).into()),
             Attribute::Contents => {
                 self.meter.charge(self.db.contents(object).len())?;
                 return Ok(self.db.visible_contents(object).count().into());
