@@ -1,11 +1,12 @@
 //! One session's output, and how much of it may be shown yet.
 
 use std::cell::RefCell;
+use std::iter::once_with;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use oxlair_adventure::Findings;
-use oxlair_world::{Kind, Message, ObjectId, Preferences, Text, View, clean};
+use oxlair_world::{Kind, ObjectId, Preferences, Text, View, clean};
 
 /// With this much unsent, a session's own commands wait until its client has caught up.
 const PAUSE_AT_BYTES: usize = 256 << 10;
@@ -13,10 +14,12 @@ const PAUSE_AT_BYTES: usize = 256 << 10;
 /// With this much waiting behind a write that has not finished, the client has stopped reading.
 const ABANDON_AT_BYTES: usize = 4 << 20;
 
+const USUAL_REPLY_LINES: usize = 16;
+
 /// What a front end shows or does, in order.
 pub enum Output {
     /// A line from the world.
-    Message(Message),
+    Message { kind: Kind, text: Rc<Text> },
     /// A line from the server itself. Unlike a message, a failed commit does not take it back.
     Notice { kind: Kind, text: Rc<Text> },
     /// The next line typed is a password, and should not be shown.
@@ -44,25 +47,25 @@ impl Output {
     }
 
     /// The line to show, if this is one.
+    #[inline]
     pub fn line(&self) -> Option<(Kind, &Text)> {
         match self {
-            Self::Message(message) => Some((message.kind, &message.text)),
-            Self::Notice { kind, text } => Some((*kind, text)),
+            Self::Message { kind, text } | Self::Notice { kind, text } => Some((*kind, text)),
             _ => None,
         }
     }
 
-    fn weight(&self) -> usize {
-        size_of::<Self>()
-            + match self {
-                Self::Encoded(bytes) => bytes.len(),
-                Self::View(view) => {
-                    let lists = [&view.room.things, &view.room.players, &view.inventory];
-                    let named = lists.into_iter().flat_map(|list| &list.shown);
-                    named.map(|it| size_of_val(it) + it.name.len()).sum()
-                }
-                _ => self.line().map_or(0, |(_, text)| text.as_str().len()),
+    /// What it holds beyond its own size.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Encoded(bytes) => bytes.len(),
+            Self::View(view) => {
+                let lists = [&view.room.things, &view.room.players, &view.inventory];
+                let named = lists.into_iter().flat_map(|list| &list.shown);
+                named.map(|it| size_of_val(it) + it.name.len()).sum()
             }
+            _ => self.line().map_or(0, |(_, text)| text.as_str().len()),
+        }
     }
 }
 
@@ -124,18 +127,37 @@ impl Outbox {
     }
 
     pub fn push(&mut self, output: Output) {
+        if self.admit(output.bytes()) {
+            self.fresh.outputs.push(output);
+        }
+    }
+
+    /// The commonest output is built in its place, since copying it there stalls the processor.
+    #[inline(always)]
+    pub fn push_message(&mut self, kind: Kind, text: Rc<Text>) {
+        if self.admit(text.as_str().len()) {
+            let message = once_with(|| Output::Message { kind, text });
+            self.fresh.outputs.extend(message);
+        }
+    }
+
+    /// False if no more output is taken.
+    #[inline(always)]
+    fn admit(&mut self, bytes: usize) -> bool {
         if self.closed || self.abandoned {
-            return;
+            return false;
         }
         if self.writing && self.bytes() > ABANDON_AT_BYTES {
             self.abandoned = true;
-            return self.wake();
+            self.wake();
+            return false;
         }
-        self.fresh.bytes += output.weight();
+        self.fresh.bytes += size_of::<Output>() + bytes;
         if self.fresh.outputs.capacity() == 0 {
-            self.fresh.outputs.reserve(16);
+            self.fresh.outputs = Vec::with_capacity(USUAL_REPLY_LINES);
         }
-        self.fresh.outputs.push(output);
+
+        true
     }
 
     pub fn count_command(&mut self) {
@@ -162,7 +184,8 @@ impl Outbox {
     /// in the place of the first.
     pub fn retract(&mut self, apology: impl FnOnce(usize) -> Output) {
         let stage = &mut self.committing;
-        let is_message = |output: &Output| matches!(output, Output::Message(_) | Output::View(_));
+        let is_message =
+            |output: &Output| matches!(output, Output::Message { .. } | Output::View(_));
         self.watch = self.watch.take().map(|_| Watch::default());
 
         let first = stage.outputs.iter().position(is_message);
@@ -171,7 +194,8 @@ impl Outbox {
             let place = first.unwrap_or(stage.outputs.len());
             stage.outputs.insert(place, apology(stage.commands));
         }
-        stage.bytes = stage.outputs.iter().map(Output::weight).sum();
+        stage.bytes = size_of_val(&stage.outputs[..])
+            + stage.outputs.iter().map(Output::bytes).sum::<usize>();
     }
 
     pub fn poll_released(&mut self, context: &Context<'_>) -> Poll<Option<Vec<Output>>> {

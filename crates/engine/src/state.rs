@@ -1,11 +1,12 @@
 //! The world and its listeners, and the rule that nobody sees a change before it is on disk.
 
+use std::cell::RefMut;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
 use oxlair_store::Folder;
-use oxlair_world::{Event, Footprint, Kind, ObjectId, Request, View, World};
+use oxlair_world::{Event, Footprint, Kind, Message, ObjectId, Request, View, World};
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
@@ -90,23 +91,33 @@ impl State {
         let _guard = AbortOnPanic;
         self.world.set_time(unix_ms());
         let result = action(&mut self.world);
-        let mut requests = Vec::new();
-        for event in self.world.drain_events() {
-            match event {
-                Event::Message(message) => {
-                    if let Some(outbox) = self.players.get(&message.to) {
-                        self.fresh.push(outbox, Output::Message(message));
-                    }
-                }
-                Event::Request {
-                    request: Request::Audit(line),
-                    ..
-                } => audit(self.folder.as_ref(), &line),
-                Event::Request { request, .. } => requests.push(request),
-            }
-        }
+        let requests = self.deliver();
         self.revision += u64::from(self.world.has_unsaved());
         (result, requests)
+    }
+
+    fn deliver(&mut self) -> Vec<Request> {
+        let (mut requests, mut listener, mut outbox) = (Vec::new(), ObjectId::NOTHING, None);
+        for event in self.world.drain_events() {
+            match event {
+                Event::Message(Message { to, kind, text, .. }) => {
+                    // Most lines go to the same player as the one before.
+                    if to != listener {
+                        drop(outbox);
+                        listener = to;
+                        outbox = self.players.get(&listener).map(|it| self.fresh.open(it));
+                    }
+                    if let Some(outbox) = &mut outbox {
+                        outbox.push_message(kind, text);
+                    }
+                }
+                Event::Request { request, .. } => match *request {
+                    Request::Audit(line) => audit(self.folder.as_ref(), &line),
+                    request => requests.push(request),
+                },
+            }
+        }
+        requests
     }
 
     pub fn charge(&mut self, time: Duration) {
@@ -119,13 +130,12 @@ impl State {
     }
 
     pub fn push(&mut self, outbox: &SharedOutbox, output: Output) {
-        self.fresh.push(outbox, output);
+        self.fresh.open(outbox).push(output);
     }
 
     pub fn count_command(&mut self, outbox: &SharedOutbox) {
         self.statistics.commands += 1;
-        self.fresh.list(outbox);
-        outbox.borrow_mut().count_command();
+        self.fresh.open(outbox).count_command();
     }
 
     /// Answers whether everything changed so far reached the disk.
@@ -187,13 +197,11 @@ impl State {
             self.push(outbox, Output::notice(Kind::Plain, reason));
             self.push(outbox, Output::notice(Kind::Listing, DISCONNECTED));
         }
-        self.fresh.list(outbox);
-        outbox.borrow_mut().close();
+        self.fresh.open(outbox).close();
     }
 
     pub fn watch(&mut self, outbox: &SharedOutbox, on: bool) {
-        outbox.borrow_mut().watch = on.then(Watch::default);
-        self.fresh.list(outbox);
+        self.fresh.open(outbox).watch = on.then(Watch::default);
     }
 
     /// Only those who have just acted or been told something are looked at, so idle players and
@@ -340,15 +348,14 @@ impl State {
 }
 
 impl Waiting {
-    fn list(&mut self, outbox: &SharedOutbox) {
-        if outbox.borrow_mut().list_as_fresh() {
-            self.outboxes.push(outbox.clone());
+    /// Lists the outbox as one with something new, and lends it.
+    #[inline]
+    fn open<'a>(&mut self, shared: &'a SharedOutbox) -> RefMut<'a, Outbox> {
+        let mut outbox = shared.borrow_mut();
+        if outbox.list_as_fresh() {
+            self.outboxes.push(shared.clone());
         }
-    }
-
-    fn push(&mut self, outbox: &SharedOutbox, output: Output) {
-        self.list(outbox);
-        outbox.borrow_mut().push(output);
+        outbox
     }
 }
 

@@ -1,7 +1,8 @@
 //! Compiled programs: instructions for a register machine. They are never stored.
 
+use crate::template::Template;
 use crate::value::operators::{Arithmetic, Comparison};
-use crate::{Context, Member, Value};
+use crate::{Attribute, Context, Member, Value};
 
 pub(crate) type Register = u8;
 
@@ -13,6 +14,7 @@ pub struct Code {
     pub(crate) lines: Vec<u32>,
     pub(crate) constants: Vec<Value>,
     pub(crate) members: Vec<Member>,
+    pub(crate) templates: Vec<Template>,
     pub(crate) registers: usize,
     /// The commands or sayings that its author offers as samples of free text.
     pub examples: Vec<String>,
@@ -101,7 +103,7 @@ pub(crate) enum Op {
     Compare { to: Register, a: Register, b: Register, how: Comparison },
     Truth { to: Register, from: Register },
 
-    Join { to: Register, first: Register, count: u8 },
+    Join { to: Register, template: u32 },
     NewList { to: Register },
     NewMap { to: Register },
     Index { to: Register, container: Register, key: Register },
@@ -110,6 +112,7 @@ pub(crate) enum Op {
     Edit { target: Register, first: Register, depth: u8, op: EditOp },
 
     Get { to: Register, object: Register, member: u16 },
+    Attribute { to: Register, object: Register, which: Attribute },
     /// Empties `value`.
     Set { object: Register, value: Register, member: u16 },
     EditProperty { object: Register, first: Register, depth: u8, op: EditOp, member: u16 },

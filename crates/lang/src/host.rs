@@ -1,6 +1,6 @@
 //! What a running program needs from its surroundings.
 
-use crate::{Edit, Member, ObjectId, Outcome, Stop, StopKind, Value};
+use crate::{Attribute, Edit, Member, ObjectId, Outcome, Stop, StopKind, Value};
 
 pub trait Host {
     /// A point to which `try` can undo the host's changes and messages.
@@ -9,6 +9,7 @@ pub trait Host {
     fn meter(&mut self) -> &mut Meter;
     fn context(&self, which: Context) -> Value;
     fn get(&mut self, object: ObjectId, property: &Member, into: &mut Value) -> Outcome<()>;
+    fn attribute(&mut self, object: ObjectId, which: Attribute) -> Outcome<Value>;
     fn set(&mut self, object: ObjectId, property: &Member, value: &Value) -> Outcome<()>;
     fn edit(&mut self, object: ObjectId, property: &Member, edit: Edit) -> Outcome<()>;
     fn call(&mut self, object: ObjectId, name: &Member, arguments: &mut [Value]) -> Outcome<Value>;

@@ -9,6 +9,7 @@ mod machine;
 mod member;
 mod stop;
 pub mod syntax;
+mod template;
 mod value;
 
 pub use code::Code;

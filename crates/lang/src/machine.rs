@@ -1,14 +1,13 @@
 //! The register machine.
 
 use std::mem;
-use std::rc::Rc;
 
 use crate::builtins::PURE;
 use crate::code::{EditOp, Op, Register};
 use crate::host::Registers;
 use crate::value::check_size;
 use crate::value::operators::{Arithmetic, Comparison};
-use crate::{Code, Edit, EditKind, Host, Meter, Outcome, Text, Types, Value, fault};
+use crate::{Code, Edit, EditKind, Host, Meter, Outcome, Types, Value};
 
 /// What entering and leaving a program costs beyond its instructions.
 const CALL_STEPS: usize = 6;
@@ -141,7 +140,11 @@ impl<H: Host> Machine<'_, H> {
                     put_number(&mut r![to], truth.into());
                 }
 
-                Op::Join { to, first, count } => r![to] = join(row(r, first, count), host.meter())?,
+                Op::Join { to, template } => {
+                    host.meter().owe(NEW_VALUE_STEPS);
+                    let joined = code.templates[template as usize].fill(r, host.meter())?;
+                    r![to] = Value::String(joined);
+                }
                 Op::NewList { to } => r![to] = new(Types::LIST, host.meter()),
                 Op::NewMap { to } => r![to] = new(Types::MAP, host.meter()),
                 Op::Index { to, container, key } => {
@@ -176,6 +179,9 @@ impl<H: Host> Machine<'_, H> {
                         &code.members[member as usize],
                         &mut r![to],
                     )?;
+                }
+                Op::Attribute { to, object, which } => {
+                    r![to] = host.attribute(r![object].object()?, which)?;
                 }
                 Op::Set {
                     object,
@@ -357,37 +363,9 @@ fn concatenate(
     r[to as usize].extend(&more, meter)
 }
 
-fn join(parts: &mut [Value], meter: &mut Meter) -> Outcome<Value> {
-    let mut bytes = 0;
-    for part in &*parts {
-        match part {
-            Value::String(text) => bytes += text.size(),
-            _ => {
-                let types = part.types();
-                return fault(format!(
-                    "only strings can be joined; str() turns {types} into one"
-                ));
-            }
-        }
-    }
-    check_size(bytes)?;
-    meter.charge(NEW_VALUE_STEPS)?;
-    meter.charge_bytes(bytes)?;
-    let mut joined = Text::with_capacity(bytes);
-    for part in parts {
-        joined.push(mem::take(part).text()?);
-    }
-    Ok(Value::String(Rc::new(joined)))
-}
-
 fn new(types: Types, meter: &mut Meter) -> Value {
     meter.owe(2 * NEW_VALUE_STEPS);
     types.empty_value()
-}
-
-#[inline(always)]
-fn row(r: &mut Registers, first: Register, count: u8) -> &mut [Value] {
-    &mut r[first as usize..first as usize + count as usize]
 }
 
 #[inline(always)]
@@ -397,7 +375,7 @@ fn with_row(
     count: u8,
     work: impl FnOnce(&mut [Value]) -> Outcome<Value>,
 ) -> Outcome<Value> {
-    let row = row(r, first, count);
+    let row = &mut r[first as usize..first as usize + count as usize];
     let result = work(row);
     row.iter_mut().for_each(|value| put_number(value, 0));
     result

@@ -1,5 +1,6 @@
 //! What every connection shares, and who may come in.
 
+use std::cell::Cell;
 use std::future::poll_fn;
 use std::net::IpAddr;
 use std::pin::Pin;
@@ -32,6 +33,8 @@ pub struct Host {
     pub started_unix_seconds: u64,
     pub(crate) gate: Rc<Gate>,
     pub(crate) compressors: Semaphore,
+    /// Empty, and still in the processor's cache from the last reply.
+    pub(crate) spare_buffer: Cell<Vec<u8>>,
     logins: Semaphore,
 }
 
@@ -62,6 +65,7 @@ impl Host {
             config,
             started_unix_seconds: unix_ms() / 1000,
             compressors: Semaphore::new(COMPRESSORS_AT_ONCE),
+            spare_buffer: Cell::default(),
             logins: Semaphore::new(LOGINS_AT_ONCE),
         })
     }

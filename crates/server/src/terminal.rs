@@ -34,6 +34,7 @@ impl Terminal {
         }
     }
 
+    #[inline(always)]
     pub fn render(self, kind: Kind, text: &Text, line_end: &str, out: &mut Vec<u8>) {
         let whole = text.as_str();
         if self.screen_reader && kind == Kind::Listing && is_drawing(whole) {
@@ -43,11 +44,25 @@ impl Terminal {
             // No character is wider than its bytes, so most lines need no measuring.
             whole.len() > width && width >= NARROWEST && !matches!(kind, Kind::Listing)
         });
-        let Some(width) = width else {
-            self.paint(kind, text, 0..whole.len(), out);
-            return out.extend(line_end.as_bytes());
-        };
-        for (number, part) in wrap(whole, width).into_iter().enumerate() {
+        match width {
+            Some(width) => self.render_wrapped(kind, text, width, line_end, out),
+            None => {
+                self.paint(kind, text, 0..whole.len(), out);
+                out.extend(line_end.as_bytes());
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn render_wrapped(
+        self,
+        kind: Kind,
+        text: &Text,
+        width: usize,
+        line_end: &str,
+        out: &mut Vec<u8>,
+    ) {
+        for (number, part) in wrap(text.as_str(), width).into_iter().enumerate() {
             if number > 0 {
                 out.extend(INDENT.as_bytes());
             }
@@ -56,26 +71,31 @@ impl Terminal {
         }
     }
 
+    #[inline(always)]
     fn paint(self, kind: Kind, text: &Text, part: Range<usize>, out: &mut Vec<u8>) {
-        let whole = text.as_str();
-        if !self.colour {
-            return out.extend(&whole.as_bytes()[part]);
+        if self.colour && (!text.is_plain() || colour_of(kind).is_some()) {
+            paint_runs(kind, text, part, out);
+        } else {
+            out.extend(&text.as_str().as_bytes()[part]);
         }
-        let mut start = 0;
-        for run in text.runs() {
-            let end = start + run.text.len();
-            let shown = start.max(part.start)..end.min(part.end);
-            start = end;
-            if shown.is_empty() {
-                continue;
-            }
-            let colour = run.colour.or(colour_of(kind)).map(escape);
-            let styles = [colour, run.bold.then_some("\x1b[1m")];
-            out.extend(styles.into_iter().flatten().flat_map(str::bytes));
-            out.extend(&whole.as_bytes()[shown]);
-            if styles != [None, None] {
-                out.extend(b"\x1b[0m");
-            }
+    }
+}
+
+fn paint_runs(kind: Kind, text: &Text, part: Range<usize>, out: &mut Vec<u8>) {
+    let mut start = 0;
+    for run in text.runs() {
+        let end = start + run.text.len();
+        let shown = start.max(part.start)..end.min(part.end);
+        start = end;
+        if shown.is_empty() {
+            continue;
+        }
+        let colour = run.colour.or(colour_of(kind)).map(escape);
+        let styles = [colour, run.bold.then_some("\x1b[1m")];
+        out.extend(styles.into_iter().flatten().flat_map(str::bytes));
+        out.extend(&text.as_str().as_bytes()[shown]);
+        if styles != [None, None] {
+            out.extend(b"\x1b[0m");
         }
     }
 }

@@ -188,7 +188,7 @@ impl<'a> Stage<'a> {
                     self.errors += usize::from(matches!(message.kind, Kind::Error));
                     self.receive(message.to, message.text.as_str());
                 }
-                Event::Request { player, request } => self.grant(player, request),
+                Event::Request { player, request } => self.grant(player, *request),
             }
         }
     }

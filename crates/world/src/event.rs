@@ -10,8 +10,18 @@ pub enum Event {
     /// Work that only the shell can do. The player's right to ask has been checked.
     Request {
         player: ObjectId,
-        request: Request,
+        request: Box<Request>,
     },
+}
+
+impl Event {
+    #[inline]
+    pub(crate) fn message(&self) -> Option<&Message> {
+        match self {
+            Self::Message(message) => Some(message),
+            Self::Request { .. } => None,
+        }
+    }
 }
 
 /// One line for one connected player. It holds no control character.
@@ -24,7 +34,9 @@ pub struct Message {
     pub text: Rc<Text>,
 }
 
+/// A whole word, since copying the padding after a smaller one stalls the processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Kind {
     Plain,
     Speech,

@@ -49,9 +49,10 @@ pub fn prefetch<T>(value: &T) {
 
 #[inline]
 fn prefetch_bytes(start: *const u8, length: usize) {
-    for offset in (0..length + start.addr() % CACHE_LINE).step_by(CACHE_LINE) {
-        prefetch_read_data::<u8, 0>(start.wrapping_add(offset));
+    for line in 0..length.div_ceil(CACHE_LINE) {
+        prefetch_read_data::<u8, 0>(start.wrapping_add(line * CACHE_LINE));
     }
+    prefetch_read_data::<u8, 0>(start.wrapping_add(length).wrapping_sub(1));
 }
 
 impl World {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use oxlair_lang::{ObjectId, Text};
 
 use crate::commands::{Typing, Undo};
-use crate::{Event, Footprint, Kind, World};
+use crate::{Event, Footprint, Kind, Message, World};
 
 const REMEMBERED_TALK: usize = 64;
 /// Enough to trace a line that has scrolled a screen or two.
@@ -43,6 +43,17 @@ impl Session {
             address: None,
         }
     }
+
+    #[inline]
+    fn remember(&mut self, message: &Message) {
+        self.trail.push(message.source, message.text.as_str());
+        if matches!(message.kind, Kind::Speech | Kind::Page) {
+            if self.talk.len() == REMEMBERED_TALK {
+                self.talk.pop_front();
+            }
+            self.talk.push_back(message.text.clone());
+        }
+    }
 }
 
 impl World {
@@ -52,18 +63,15 @@ impl World {
     }
 
     pub(crate) fn remember_lines(&mut self) {
-        for event in &self.events {
-            if let Event::Message(message) = event
-                && message.source != ObjectId::NOTHING
-                && let Some(session) = self.sessions.get_mut(&message.to)
-            {
-                session.trail.push(message.source, message.text.as_str());
-                if matches!(message.kind, Kind::Speech | Kind::Page) {
-                    if session.talk.len() == REMEMBERED_TALK {
-                        session.talk.pop_front();
-                    }
-                    session.talk.push_back(message.text.clone());
-                }
+        let mut listener: Option<(ObjectId, &mut Session)> = None;
+        let messages = self.events.iter().filter_map(Event::message);
+        for message in messages.filter(|message| message.source != ObjectId::NOTHING) {
+            // Most lines go to the same player as the one before.
+            if listener.as_ref().is_none_or(|(to, _)| *to != message.to) {
+                listener = Some(message.to).zip(self.sessions.get_mut(&message.to));
+            }
+            if let Some((_, session)) = &mut listener {
+                session.remember(message);
             }
         }
     }
@@ -85,15 +93,21 @@ struct Lines {
 }
 
 impl Trail {
+    #[inline]
     fn push(&mut self, source: ObjectId, line: &str) {
         if self.newer.text.len() + self.newer.senders.len() > TRAIL_BYTES {
-            std::mem::swap(&mut self.older, &mut self.newer);
-            self.newer.senders.clear();
-            self.newer.text.clear();
-            self.newer.text.shrink_to(2 * TRAIL_BYTES);
+            self.forget_older();
         }
         self.newer.text.push_str(line);
         self.newer.senders.push((source, line.len() as u32));
+    }
+
+    #[cold]
+    fn forget_older(&mut self) {
+        std::mem::swap(&mut self.older, &mut self.newer);
+        self.newer.senders.clear();
+        self.newer.text.clear();
+        self.newer.text.shrink_to(2 * TRAIL_BYTES);
     }
 
     /// Notes where the next few lines will go.

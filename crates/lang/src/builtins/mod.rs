@@ -34,6 +34,17 @@ impl Signature {
             .map_or(Types::ANY, |(_, types)| *types)
     }
 
+    #[inline(never)]
+    fn check_conversion(&self, (name, wanted): &(&str, Types), given: Types) -> Outcome<()> {
+        if wanted.accepts(given) {
+            return Ok(());
+        }
+        let function = self.name;
+        fault(format!(
+            "{function}() needs {wanted} as `{name}`, but got {given}"
+        ))
+    }
+
     /// Such as `slice(value, from [, to])`.
     pub fn usage(&self) -> String {
         let rest = self.rest.map(|name| format!("{name}..."));
@@ -62,16 +73,12 @@ pub struct Table<F: 'static> {
 
 impl<F: Copy> Table<F> {
     /// Checks and charges a call, and gives the function to run.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&self, index: u16, arguments: &[Value], meter: &mut Meter) -> Outcome<F> {
         let signature = &self.signatures[index as usize];
-        for ((name, wanted), argument) in signature.parameters.iter().zip(arguments) {
-            let given = argument.types();
-            if !wanted.accepts(given) {
-                return fault(format!(
-                    "{}() needs {wanted} as `{name}`, but got {given}",
-                    signature.name
-                ));
+        for (parameter, argument) in signature.parameters.iter().zip(arguments) {
+            if !parameter.1.overlaps(argument.types()) {
+                signature.check_conversion(parameter, argument.types())?;
             }
         }
         meter.charge(signature.steps)?;

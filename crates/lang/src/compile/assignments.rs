@@ -124,14 +124,7 @@ impl Compiler<'_> {
             && small_number(amount).is_some()
         {
             let value = self.temporary(place.span);
-            self.emit(
-                Op::Get {
-                    to: value,
-                    object,
-                    member,
-                },
-                name.span,
-            );
+            self.get(value, object, name);
             self.apply(
                 Arithmetic::Add,
                 ((value, types.into()), place.span),

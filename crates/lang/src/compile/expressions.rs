@@ -5,6 +5,7 @@ use oxlair_diagnostic::{Diagnostic, Span};
 use super::{Compiler, Known, Lookup, MemberKind};
 use crate::code::{Op, Register};
 use crate::syntax::tree::{Expression, Kind, Name, Operator};
+use crate::template::Template;
 use crate::value::operators::{Arithmetic, Comparison};
 use crate::{Attribute, Holder, Reference, Types, Value};
 
@@ -72,8 +73,7 @@ impl Compiler<'_> {
             Kind::Property(subject, name) => {
                 let (object, known) = self.operand_in(subject, to);
                 let types = self.property_types(known, subject.span, name);
-                let member = self.member(&name.text);
-                self.emit(Op::Get { to, object, member }, name.span);
+                self.get(to, object, name);
                 types.into()
             }
             Kind::Index(container, key) => self.index(container, key, to),
@@ -215,6 +215,17 @@ impl Compiler<'_> {
                 ..self.literal(object.into(), to, span)
             },
         }
+    }
+
+    pub(super) fn get(&mut self, to: Register, object: Register, name: &Name) {
+        let op = match Attribute::named(&name.text) {
+            Some(which) => Op::Attribute { to, object, which },
+            None => {
+                let member = self.member(&name.text);
+                Op::Get { to, object, member }
+            }
+        };
+        self.emit(op, name.span);
     }
 
     pub(super) fn property_types(&mut self, subject: Known, span: Span, name: &Name) -> Types {
@@ -452,30 +463,34 @@ impl Compiler<'_> {
 
     pub(super) fn join(&mut self, parts: &[Expression], to: Register) -> Known {
         let span = parts[0].span;
-        let first = self.temporary(span);
-        self.typed_value(&parts[0], first, Types::STRING);
-        let mut rest = &parts[1..];
-        loop {
-            let (round, later) = rest.split_at(rest.len().min(JOINED_AT_ONCE));
-            self.scoped(|compiler| {
-                for part in round {
-                    let register = compiler.temporary(part.span);
-                    compiler.typed_value(part, register, Types::STRING);
-                }
-            });
-            let to = if later.is_empty() { to } else { first };
-            self.emit(
-                Op::Join {
-                    to,
-                    first,
-                    count: round.len() as u8 + 1,
-                },
-                span,
-            );
-            if later.is_empty() {
-                return Types::STRING.into();
+        let rounds = parts.chunks(JOINED_AT_ONCE);
+        let last = rounds.len() - 1;
+        let so_far = if last == 0 { to } else { self.temporary(span) };
+        for (number, round) in rounds.enumerate() {
+            let mut template = Template::default();
+            if number > 0 {
+                template.push_gap(so_far, false);
             }
-            rest = later;
+            self.scoped(|compiler| round.iter().for_each(|it| compiler.part(it, &mut template)));
+            let templates = &mut self.compiled.code.templates;
+            templates.push(template);
+            let op = Op::Join {
+                to: if number == last { to } else { so_far },
+                template: templates.len() as u32 - 1,
+            };
+            self.emit(op, span);
         }
+        Types::STRING.into()
+    }
+
+    fn part(&mut self, part: &Expression, template: &mut Template) {
+        if let Kind::Literal(literal @ Value::String(words)) = &part.kind {
+            // For `Code::strings`.
+            self.compiled.code.constants.push(literal.clone());
+            return template.push_literal(words.as_str());
+        }
+        let (register, known) = self.operand(part);
+        self.require(known, Types::STRING, part.span);
+        template.push_gap(register, self.in_register(part).is_some());
     }
 }

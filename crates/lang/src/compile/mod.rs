@@ -17,8 +17,8 @@ use crate::code::{Op, Register};
 use crate::syntax::area::BLOCK_ENDS;
 use crate::syntax::tree::{Block, Expression, Kind, Statement, assigned_variables};
 use crate::syntax::{KEYWORDS, Parser, is_name, tokens};
+use crate::{Attribute, Types, Value, fault, run};
 use crate::{Code, Context, Edit, Holder, Host, Member, Meter, ObjectId, Outcome, Reference};
-use crate::{Types, Value, fault, run};
 
 /// About 1,500 lines. Compiling this much takes a few milliseconds of everybody's time.
 pub const MAX_PROGRAM_BYTES: usize = 64 << 10;
@@ -334,6 +334,9 @@ impl Host for Nowhere<'_> {
         ObjectId::NOTHING.into()
     }
     fn get(&mut self, _: ObjectId, _: &Member, _: &mut Value) -> Outcome<()> {
+        not_constant()
+    }
+    fn attribute(&mut self, _: ObjectId, _: Attribute) -> Outcome<Value> {
         not_constant()
     }
     fn set(&mut self, _: ObjectId, _: &Member, _: &Value) -> Outcome<()> {

@@ -41,10 +41,15 @@ impl List {
 
 impl From<Vec<Value>> for List {
     fn from(items: Vec<Value>) -> Self {
+        let (mut size, mut inner_depth) = (0, 0);
+        for item in &items {
+            size += item.size();
+            inner_depth = item.depth_bound().max(inner_depth);
+        }
         Self {
-            size: items.iter().map(Value::size).sum(),
-            inner_depth: items.iter().map(Value::depth_bound).max().unwrap_or(0),
             items,
+            size,
+            inner_depth,
         }
     }
 }

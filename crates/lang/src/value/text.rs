@@ -65,6 +65,7 @@ pub struct Run<'a> {
 impl Text {
     pub const MAX_COMMAND_BYTES: usize = 224;
 
+    #[inline]
     pub fn with_capacity(bytes: usize) -> Self {
         String::with_capacity(bytes).into()
     }
@@ -84,6 +85,7 @@ impl Text {
         &self.characters
     }
 
+    #[inline]
     pub fn is_plain(&self) -> bool {
         self.marks.is_empty()
     }
@@ -126,14 +128,19 @@ impl Text {
     #[inline]
     pub fn push(&mut self, other: &Text) {
         if !other.is_plain() {
-            let shift = self.characters.len() as u32;
-            self.marks.extend(other.marks.iter().map(|mark| Mark {
-                start: mark.start + shift,
-                end: mark.end + shift,
-                ..mark.clone()
-            }));
+            self.push_marks(other);
         }
         self.characters.push_str(&other.characters);
+    }
+
+    #[inline(never)]
+    fn push_marks(&mut self, other: &Text) {
+        let shift = self.characters.len() as u32;
+        self.marks.extend(other.marks.iter().map(|mark| Mark {
+            start: mark.start + shift,
+            end: mark.end + shift,
+            ..mark.clone()
+        }));
     }
 
     pub fn push_run(&mut self, run: Run<'_>) {
@@ -183,6 +190,7 @@ impl Text {
 }
 
 impl From<String> for Text {
+    #[inline]
     fn from(characters: String) -> Self {
         Self {
             characters,

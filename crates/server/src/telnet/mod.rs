@@ -40,6 +40,9 @@ const LINE_END: &str = "\r\n";
 /// On the stack for one read at a time, so an idle connection holds no buffer.
 const READ_BYTES: usize = 4096;
 
+/// How much of the memory of one reply is kept for the next, whoever that is for.
+const SPARE_BYTES: usize = 16 << 10;
+
 /// A client that asks for this much negotiation without reading any is not a MUD client.
 const MAX_UNSENT_REPLY_BYTES: usize = 64 << 10;
 
@@ -168,7 +171,7 @@ impl<'a> Writer<'a> {
             let outputs = self.next_outputs().await;
             let is_last = outputs.is_none();
             let plain = self.encode(outputs.unwrap_or_default(), is_last);
-            let bytes = self.compress(plain, is_last);
+            let mut bytes = self.compress(plain, is_last);
             let mut unsent = &bytes[..];
             while !unsent.is_empty() {
                 match host
@@ -181,6 +184,9 @@ impl<'a> Writer<'a> {
                     sent => unsent = &unsent[sent..],
                 }
             }
+            bytes.clear();
+            bytes.shrink_to(SPARE_BYTES);
+            host.spare_buffer.set(bytes);
             let finish = poll_fn(|context| match is_last {
                 true => Pin::new(&mut *stream.borrow_mut()).poll_shutdown(context),
                 false => Pin::new(&mut *stream.borrow_mut()).poll_flush(context),
@@ -206,34 +212,33 @@ impl<'a> Writer<'a> {
     /// Text needs no escaping, since UTF-8 never holds the byte that begins a telnet command.
     fn encode(&mut self, outputs: Vec<Output>, is_last: bool) -> Vec<u8> {
         let mut options = self.link.options.borrow_mut();
-        let mut out = std::mem::take(&mut options.replies);
-        let lines = outputs.iter().filter_map(Output::line);
-        out.reserve(
-            lines
-                .map(|(_, text)| text.as_str().len() + LINE_END.len())
-                .sum(),
-        );
+        let mut out = self.link.host.spare_buffer.take();
+        if !options.replies.is_empty() {
+            out.extend(std::mem::take(&mut options.replies));
+        }
         let mut terminal = options.terminal.adjusted(self.preferences);
         let mut has_lines = false;
-        for output in outputs {
-            if let Some((kind, text)) = output.line() {
-                has_lines = true;
-                let start = out.len();
-                terminal.render(kind, text, LINE_END, &mut out);
-                options.charset.restrict(&mut out, start);
-            }
+        for output in &outputs {
             match output {
+                Output::Message { kind, text } | Output::Notice { kind, text } => {
+                    has_lines = true;
+                    let start = out.len();
+                    terminal.render(*kind, text, LINE_END, &mut out);
+                    options.charset.restrict(&mut out, start);
+                }
                 Output::AskPassword { prompt } => {
                     has_lines = true;
                     options.hide_input(true, &mut out);
-                    terminal.render(Kind::Plain, &prompt.into(), LINE_END, &mut out);
+                    terminal.render(Kind::Plain, &(*prompt).into(), LINE_END, &mut out);
                 }
                 Output::PasswordTaken => options.hide_input(false, &mut out),
-                Output::Preferences(wanted) => {
+                &Output::Preferences(wanted) => {
                     self.preferences = wanted;
                     terminal = options.terminal.adjusted(wanted);
                 }
-                Output::View(view) if options.is_on(GMCP) => options.gmcp.describe(view, &mut out),
+                Output::View(view) if options.is_on(GMCP) => {
+                    options.gmcp.describe(view.clone(), &mut out)
+                }
                 _ => {}
             }
         }

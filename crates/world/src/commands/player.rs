@@ -95,10 +95,10 @@ pub(super) fn who(world: &mut World, _: &Typed) -> Outcome<()> {
 }
 
 impl World {
-    pub(super) fn request(&mut self, request: Request) -> Outcome<()> {
+    pub(crate) fn request(&mut self, request: Request) -> Outcome<()> {
         self.events.push(Event::Request {
             player: self.turn.player,
-            request,
+            request: request.into(),
         });
         Ok(())
     }

@@ -5,7 +5,7 @@ use oxlair_lang::{ObjectId, Outcome};
 use crate::commands::Typed;
 use crate::event::refuse;
 use crate::saving::all_records;
-use crate::{Damage, Event, Loader, Refusal, Request, Settings, Table, World};
+use crate::{Damage, Loader, Refusal, Request, Settings, Table, World};
 
 /// A world's records, which can go to another thread.
 pub struct Replica {
@@ -31,11 +31,7 @@ pub(crate) fn prove(world: &mut World, typed: &Typed) -> Outcome<()> {
     if let Err(refusal) = world.check_may_prove(typed.player, room) {
         return refuse(refusal.0);
     }
-    world.events.push(Event::Request {
-        player: typed.player,
-        request: Request::Prove { room },
-    });
-    Ok(())
+    world.request(Request::Prove { room })
 }
 
 impl World {

@@ -89,11 +89,16 @@ fn announce(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 fn contents(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let (db, place) = (&world.db, arguments[0].object()?);
     db.slot(place)?;
-    world.meter.charge(2 * db.contents(place).len())?;
-    let mut things = Vec::with_capacity(db.contents(place).len());
-    match arguments.get(1).is_some_and(Value::is_true) {
-        true => things.extend(db.contents(place).map(Value::from)),
-        false => things.extend(db.visible_contents(place).map(Value::from)),
+    let (all, dark_too) = (
+        db.contents(place),
+        arguments.get(1).is_some_and(Value::is_true),
+    );
+    world.meter.charge(2 * all.len())?;
+    let mut things = Vec::with_capacity(all.len());
+    for thing in all {
+        if dark_too || !db.flag(thing, Flag::Dark) {
+            things.push(thing.into());
+        }
     }
     Ok(Value::List(Rc::new(things.into())))
 }

@@ -1,6 +1,6 @@
 //! The world as a running program meets it.
 
-use oxlair_lang::{Context, Edit, Host, Member, Meter, ObjectId, Outcome, Value};
+use oxlair_lang::{Attribute, Context, Edit, Host, Member, Meter, ObjectId, Outcome, Value};
 
 use super::BUILTINS;
 
@@ -54,6 +54,11 @@ impl Host for World {
     }
 
     #[inline(always)]
+    fn attribute(&mut self, object: ObjectId, which: Attribute) -> Outcome<Value> {
+        self.read_attribute(object, which)
+    }
+
+    #[inline(always)]
     fn set(&mut self, object: ObjectId, property: &Member, value: &Value) -> Outcome<()> {
         self.write(object, property, value)
     }
@@ -67,6 +72,7 @@ impl Host for World {
         self.call_named(object, name, arguments)
     }
 
+    #[inline(always)]
     fn act(&mut self, builtin: u16, arguments: &mut [Value]) -> Outcome<Value> {
         let value = BUILTINS.admit(builtin, arguments, &mut self.meter)?(self, arguments)?;
         self.meter.charge(0).map(|()| value)

@@ -44,11 +44,6 @@ impl World {
         member: &Member,
         into: &mut Value,
     ) -> Outcome<()> {
-        if let Some(Attribute::Flag(flag)) = member.attribute {
-            let is_on = self.db.has_flag(&self.db.slot(object)?.object, flag);
-            into.assign(&is_on.into());
-            return Ok(());
-        }
         let slot = self.db.slot(object)?;
         match self.db.recall(object, slot, member) {
             Some(note) if !note.is_private.get() => {
@@ -62,7 +57,7 @@ impl World {
     #[inline(never)]
     pub(crate) fn read(&mut self, object: ObjectId, member: &Member) -> Outcome<Value> {
         if let Some(attribute) = member.attribute {
-            return self.attribute(object, attribute);
+            return self.read_attribute(object, attribute);
         }
         let note = self.find_property(object, member)?;
         let id = PropertyId(note.definition.get());
@@ -79,7 +74,12 @@ impl World {
         Ok(self.db.noted_value(self.db.object(object), note).clone())
     }
 
-    pub(crate) fn attribute(&mut self, object: ObjectId, attribute: Attribute) -> Outcome<Value> {
+    #[inline(always)]
+    pub(crate) fn read_attribute(
+        &mut self,
+        object: ObjectId,
+        attribute: Attribute,
+    ) -> Outcome<Value> {
         let record = &self.db.slot(object)?.object;
         let text = match attribute {
             Attribute::Location => return Ok(record.location.into()),

@@ -1,5 +1,6 @@
 //! Sending lines, and saying who they came from.
 
+use std::iter::once_with;
 use std::rc::Rc;
 
 use oxlair_lang::{Flag, ObjectId, Outcome, Text, Value, fault};
@@ -37,15 +38,18 @@ fn legible_first_word(name: &str) -> Option<&str> {
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn send(&mut self, to: ObjectId, source: ObjectId, kind: Kind, text: Rc<Text>) {
         self.meter.owe(LINE_STEPS + text.size());
         if self.db.is_connected(to) {
-            self.events.push(Event::Message(Message {
-                to,
-                source,
-                kind,
-                text,
+            // Unlike `push`, this builds it in its place, with no stall to copy it there.
+            self.events.extend(once_with(|| {
+                Event::Message(Message {
+                    to,
+                    source,
+                    kind,
+                    text,
+                })
             }));
         }
     }
@@ -137,6 +141,7 @@ impl World {
         }
     }
 
+    #[inline]
     pub(crate) fn tell(&mut self, text: &Rc<Text>) {
         let (player, this) = (self.turn.player, self.turn.frame.this);
         // A timer can outlast the visit that set it, and must not whisper from afar unnamed.
@@ -153,6 +158,7 @@ impl World {
         self.send(player, this, Kind::Plain, text.clone());
     }
 
+    #[inline(never)]
     fn is_near(&self, object: ObjectId, player: ObjectId) -> bool {
         let place = self.db.location(player);
         object == player
@@ -162,6 +168,7 @@ impl World {
             || self.db.is_inside(object, player)
     }
 
+    #[inline(never)]
     pub(crate) fn notify(&mut self, player: ObjectId, text: &Text) {
         let line = attributed(&format!("[{}]", self.name_as_source()), text);
         self.send(player, self.turn.frame.this, Kind::Plain, line.into());
