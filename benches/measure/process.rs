@@ -1,6 +1,7 @@
 //! Servers and commands under measurement.
 
 use std::io::{BufRead, BufReader, Read};
+use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -16,12 +17,26 @@ pub struct Process {
     /// Its output up to the line that gave the port.
     pub said: String,
     pub start_up: Duration,
+    /// The rest of a server that is two programs. Its costs count as this one's.
+    behind: Option<Box<Process>>,
 }
 
 impl Process {
     /// Starts a server, and waits for the line of its output that begins with or holds `ready` and
     /// ends with its port.
-    pub fn start(mut command: Command, ready: &str) -> Result<Self> {
+    pub fn start(command: Command, ready: &str) -> Result<Self> {
+        let mut process = Self::launch(command, ready)?;
+        let address = process.said.trim_end().trim_end_matches('/');
+        process.port = address
+            .rsplit([' ', ':'])
+            .next()
+            .unwrap_or_default()
+            .parse()?;
+        Ok(process)
+    }
+
+    /// The same for one that does not say its port.
+    pub fn launch(mut command: Command, ready: &str) -> Result<Self> {
         let (reader, writer) = std::io::pipe()?;
         let start = Instant::now();
         let child = command.stdout(writer.try_clone()?).stderr(writer).spawn();
@@ -30,6 +45,7 @@ impl Process {
             port: 0,
             said: String::new(),
             start_up: Duration::ZERO,
+            behind: None,
         };
         drop(command);
         let mut output = BufReader::new(reader);
@@ -41,15 +57,15 @@ impl Process {
             );
         }
         process.start_up = start.elapsed();
-        let port = said
-            .trim_end()
-            .trim_end_matches('/')
-            .rsplit([' ', ':'])
-            .next();
-        process.port = port.unwrap_or_default().parse()?;
         process.said = said;
         std::thread::spawn(move || std::io::copy(&mut output, &mut std::io::sink()));
         Ok(process)
+    }
+
+    pub fn in_front_of(mut self, behind: Self, port: u16) -> Self {
+        self.start_up += behind.start_up;
+        (self.behind, self.port) = (Some(behind.into()), port);
+        self
     }
 
     fn pid(&self) -> Pid {
@@ -59,18 +75,26 @@ impl Process {
     /// User and kernel time, of all its threads.
     pub fn cpu_seconds(&self) -> Result<f64> {
         let time = nix::time::clock_getcpuclockid(self.pid())?.now()?;
-        Ok(Duration::from(time).as_secs_f64())
+        let behind = self.behind.as_deref().map_or(Ok(0.0), Self::cpu_seconds)?;
+        Ok(Duration::from(time).as_secs_f64() + behind)
     }
 
     pub fn resident_bytes(&self) -> Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid()))?;
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
         let kib = line.and_then(|line| line.split_whitespace().next());
-        Ok(kib.context("no VmRSS")?.parse::<f64>()? * 1024.0)
+        let behind = self
+            .behind
+            .as_deref()
+            .map_or(Ok(0.0), Self::resident_bytes)?;
+        Ok(kib.context("no VmRSS")?.parse::<f64>()? * 1024.0 + behind)
     }
 
     /// Lets it save first.
     pub fn stop(mut self) -> Result<()> {
+        if let Some(behind) = self.behind.take() {
+            return behind.stop();
+        }
         kill(self.pid(), Signal::SIGTERM)?;
         Ok(self.child.wait().map(drop)?)
     }
@@ -81,6 +105,11 @@ impl Drop for Process {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// For a server that would not say which it took, if given port 0.
+pub fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
 }
 
 /// Runs a program to its end, and returns its CPU seconds and the most bytes that it held. Linux

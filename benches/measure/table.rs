@@ -25,10 +25,16 @@ pub fn medians<const N: usize>(
 pub fn medians_by_turns<const N: usize>(
     runs: usize,
     programs: usize,
-    trial: impl FnMut(usize) -> Result<[f64; N]>,
+    mut trial: impl FnMut(usize) -> Result<[f64; N]>,
 ) -> Result<Vec<[f64; N]>> {
     let turns = (0..programs).cycle().take(runs * programs);
-    let trials = turns.map(trial).collect::<Result<Vec<_>>>()?;
+    let mut trials: Vec<[f64; N]> = Vec::new();
+    for program in turns {
+        // One that has failed is not waited for again.
+        let last = trials.len().checked_sub(programs).map(|at| trials[at]);
+        let failure = last.filter(|last| last[0].is_nan());
+        trials.push(failure.map_or_else(|| trial(program), Ok)?);
+    }
     let of = |program: usize| {
         let mut own = trials[program..].iter().step_by(programs);
         medians(runs, || own.next().copied().context("a trial is missing"))
@@ -40,7 +46,8 @@ pub fn heading() {
     println!("\n| Workload | oxlair | Beside | Its figure | Times better |\n|---|--:|---|--:|--:|");
 }
 
-/// Prints our figure beside the best of `others`, and returns the ratio if there is one.
+/// Prints our figure beside the best of `others`, and returns the ratio if there is one. A figure
+/// that is not a number is a failure.
 pub fn row(
     workload: &str,
     better: Better,
@@ -52,13 +59,15 @@ pub fn row(
         Better::Higher => ours / theirs,
         Better::Lower => theirs / ours,
     };
-    let best = others
+    let (failed, finished): (Vec<f64>, _) = others.into_iter().partition(|it| it.is_nan());
+    let best = finished
         .into_iter()
         .min_by(|a, b| ratio(*a).total_cmp(&ratio(*b)));
     let comparison = match best {
         Some(0.0) => "0 |".into(),
         Some(theirs) => format!("{} | {:.2}", figure(theirs), ratio(theirs)),
-        None => "absent |".into(),
+        None if failed.is_empty() => "absent |".into(),
+        None => "fails |".into(),
     };
     println!(
         "| {workload} | {} | {beside} | {comparison} |",

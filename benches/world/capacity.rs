@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::contender::{GROUP, HOUSED};
+use crate::contender::{Contender, GROUP, HOUSED};
 use crate::doors::Door;
 use crate::loads::{crowd, look};
 use crate::measure::table::Better::{Higher, Lower};
@@ -12,8 +12,7 @@ use crate::measure::table::{lone_row, medians};
 use crate::suite::Suite;
 
 pub fn million_objects(suite: &Suite) -> Result<()> {
-    let mut figures = Vec::new();
-    for contender in &suite.contenders {
+    let trial = |contender: &Contender| {
         let folder = contender.copy()?;
         let start = || {
             let server = contender.start(folder.path(), "")?;
@@ -22,9 +21,10 @@ pub fn million_objects(suite: &Suite) -> Result<()> {
         let [before, _] = medians(1, start)?;
         contender.populate(folder.path())?;
         let [after, seconds] = medians(suite.runs, start)?;
-        figures.push([(after - before) / (GROUP * GROUP) as f64, seconds]);
-    }
-
+        Ok([(after - before) / (GROUP * GROUP) as f64, seconds])
+    };
+    let figures = suite.contenders.iter().map(|it| it.attempt(trial));
+    let figures = figures.collect::<Result<Vec<_>>>()?;
     suite.compare("W5 bytes per object, at a million", Lower, &figures, 0);
     suite.compare("W5 start-up, seconds", Lower, &figures, 1);
     Ok(())

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use crate::driver::Connection;
 use crate::loops::LOOPS;
@@ -81,13 +82,32 @@ impl Contender {
         self.moo.as_ref().map(|moo| moo.family)
     }
 
+    /// A peer that cannot finish a trial gets figures that are not numbers, and the suite goes on.
+    pub fn attempt<const N: usize>(
+        &self,
+        trial: impl FnOnce(&Self) -> Result<[f64; N]>,
+    ) -> Result<[f64; N]> {
+        trial(self).or_else(|error| match self.family() {
+            Some(family) => {
+                eprintln!("{} failed: {error:#}", family.name());
+                Ok([f64::NAN; N])
+            }
+            None => Err(error),
+        })
+    }
+
     /// A folder with a fresh copy of the world.
     pub fn copy(&self) -> Result<TempDir> {
         let copy = TempDir::new()?;
-        fs::copy(
-            self.template.path().join(DATABASE),
-            copy.path().join(DATABASE),
-        )?;
+        // mooR's database is a folder.
+        for entry in WalkDir::new(self.template.path().join(DATABASE)) {
+            let from = entry?.into_path();
+            let to = copy.path().join(from.strip_prefix(self.template.path())?);
+            match from.is_dir() {
+                true => fs::create_dir(to)?,
+                false => drop(fs::copy(from, to)?),
+            }
+        }
         Ok(copy)
     }
 

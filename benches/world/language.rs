@@ -23,7 +23,7 @@ pub fn run(suite: &Suite) -> Result<()> {
         let count = servers.len() + usize::from(lua.is_some());
         let figures = medians_by_turns(suite.runs, count, |at| match (servers.get(at), &lua) {
             (None, Some(lua)) => run_lua(lua, it),
-            _ => run_loop(servers[at], it),
+            _ => servers[at].attempt(|server| run_loop(server, it)),
         })?;
         let rates = figures.as_flattened();
         for family in Family::ALL.into_iter().filter(|family| family.can_run(it)) {

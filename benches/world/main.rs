@@ -1,4 +1,4 @@
-//! The release binary beside LambdaMOO, ToastStunt and Lua, over loopback. See `docs/performance.md`.
+//! The release binary beside three MOO servers and Lua, over loopback. See `docs/performance.md`.
 
 mod capacity;
 mod contender;
@@ -12,6 +12,7 @@ mod loops;
 #[path = "../measure/mod.rs"]
 mod measure;
 mod moo;
+mod moor;
 mod suite;
 mod web;
 mod wide;

@@ -23,7 +23,7 @@ impl Suite {
         trial: impl Fn(&Contender) -> Result<[f64; N]>,
     ) -> Result<Vec<[f64; N]>> {
         medians_by_turns(self.runs, self.contenders.len(), |at| {
-            trial(&self.contenders[at])
+            self.contenders[at].attempt(&trial)
         })
     }
 
