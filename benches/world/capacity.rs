@@ -58,6 +58,7 @@ pub fn idling(suite: &Suite) -> Result<()> {
         ("telnet", Door::Telnet),
         ("TLS", Door::Tls),
         ("WebSocket", Door::Web),
+        ("WebSocket in HTTPS", Door::SecureWeb),
     ] {
         let [bytes, cpu] = suite.ours(|contender| {
             let folder = contender.copy()?;

@@ -8,7 +8,7 @@ use rustls::crypto::aws_lc_rs;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 use crate::contender::{Contender, log_in};
-use crate::driver::Connection;
+use crate::driver::{Connection, Socket, Wire};
 use crate::measure::process::Process;
 use crate::web;
 
@@ -17,6 +17,7 @@ pub enum Door {
     Telnet,
     Tls,
     Web,
+    SecureWeb,
 }
 
 pub struct Served {
@@ -31,6 +32,7 @@ impl Door {
             Self::Telnet => ("", None),
             Self::Tls => ("--tls 0", Some(certify(folder)?)),
             Self::Web => ("--web 0", None),
+            Self::SecureWeb => ("--web 0 --set web.tls=true", Some(certify(folder)?)),
         };
         Ok(Served {
             server: contender.start(folder, options)?,
@@ -42,21 +44,23 @@ impl Door {
 
 impl Served {
     pub fn log_in(&self, name: &str) -> Result<Connection> {
-        let port = self.server.port;
-        let connection = match &self.tls {
-            None if matches!(self.door, Door::Web) => return web::log_in(port, name),
-            None => Connection::plain(port),
-            Some(config) => over_tls(port, config),
-        };
-        log_in(connection?, name)
+        let (port, tls) = (self.server.port, self.tls.as_ref());
+        match self.door {
+            Door::Web | Door::SecureWeb => web::log_in(port, tls, name),
+            Door::Telnet | Door::Tls => {
+                log_in(Connection::open(port, |socket| secured(socket, tls))?, name)
+            }
+        }
     }
 }
 
-pub fn over_tls(port: u16, config: &Arc<ClientConfig>) -> Result<Connection> {
-    Connection::open(port, |socket| {
-        let client = ClientConnection::new(config.clone(), "localhost".try_into()?)?;
-        Ok(Box::new(StreamOwned::new(client, socket)))
-    })
+/// The socket inside TLS, if there is a client for that.
+pub fn secured(socket: Socket, tls: Option<&Arc<ClientConfig>>) -> Result<Box<dyn Wire>> {
+    let Some(config) = tls else {
+        return Ok(Box::new(socket));
+    };
+    let client = ClientConnection::new(config.clone(), "localhost".try_into()?)?;
+    Ok(Box::new(StreamOwned::new(client, socket)))
 }
 
 /// Gives the folder a certificate, and returns a client that trusts it.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use crate::contender::{Contender, log_in, oxlair};
-use crate::doors::{certify, over_tls};
+use crate::doors::{certify, secured};
 use crate::driver::Connection;
 use crate::measure::process::Process;
 use crate::measure::table::{Better, lone_row, row};
@@ -131,8 +131,11 @@ pub fn soak(contender: &Contender) -> Result<()> {
         let name = format!("Player{number}");
         match number % 3 {
             0 => log_in(Connection::plain(port("telnet")?)?, &name),
-            1 => log_in(over_tls(port("tls")?, &tls)?, &name),
-            _ => web::log_in(server.port, &name),
+            1 => log_in(
+                Connection::open(port("tls")?, |it| secured(it, Some(&tls)))?,
+                &name,
+            ),
+            _ => web::log_in(server.port, None, &name),
         }
     };
     let mut players = (0..PLAYERS).map(connect).collect::<Result<Vec<_>>>()?;

@@ -70,7 +70,11 @@ pub fn looking(suite: &Suite) -> Result<()> {
         suite.compare(&format!("{name}, p99 ms"), Lower, &figures, 2);
         plain = figures[0][0];
     }
-    for (name, door) in [("TLS", Door::Tls), ("WebSocket", Door::Web)] {
+    for (name, door) in [
+        ("TLS", Door::Tls),
+        ("WebSocket", Door::Web),
+        ("WebSocket in HTTPS", Door::SecureWeb),
+    ] {
         let [ours, ..] = suite.ours(|it| load_on(suite, it, &look(100, 100), door))?;
         let name = format!("W1 over {name}, per CPU second");
         row(&name, Higher, ours, "plain telnet", [plain]);

@@ -1,36 +1,47 @@
 //! The browser's way in, made to look like a stream of lines.
 
 use std::io::{self, Read, Write};
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
+use rustls::ClientConfig;
 use serde_json::{Value, json};
 use tungstenite::client::client_with_config;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use crate::driver::{Connection, Socket};
+use crate::doors::secured;
+use crate::driver::{Connection, Wire};
 
-static HTTP: LazyLock<ureq::Agent> =
-    LazyLock::new(|| ureq::Agent::config_builder().proxy(None).build().into());
+const SET_COOKIE: &str = "set-cookie: ";
 
 /// Logs in as the page does: for a cookie, and then with that for a socket.
-pub fn log_in(port: u16, name: &str) -> Result<Connection> {
-    let origin = format!("http://127.0.0.1:{port}");
-    let request = HTTP
-        .post(format!("{origin}/session"))
-        .header("origin", &origin);
-    let response = request.send_json(json!({"name": name, "password": "pw"}))?;
-    let cookie = response.headers().get("set-cookie").context("no cookie")?;
-    let request = ClientRequestBuilder::new(format!("ws://127.0.0.1:{port}/socket").parse()?)
+pub fn log_in(port: u16, tls: Option<&Arc<ClientConfig>>, name: &str) -> Result<Connection> {
+    let secure = if tls.is_some() { "s" } else { "" };
+    let (host, body) = (
+        format!("localhost:{port}"),
+        json!({"name": name, "password": "pw"}).to_string(),
+    );
+    let origin = format!("http{secure}://{host}");
+    let head = [
+        "POST /session HTTP/1.1".into(),
+        format!("host: {host}"),
+        format!("origin: {origin}"),
+        "content-type: application/json".into(),
+        format!("content-length: {}", body.len()),
+    ];
+    let mut form = Connection::open(port, |socket| secured(socket, tls))?;
+    let header = form.ask(&format!("{}\r\n\r\n{body}", head.join("\r\n")), SET_COOKIE)?;
+    let cookie = header[SET_COOKIE.len()..]
+        .split(';')
+        .next()
+        .unwrap_or_default();
+    let request = ClientRequestBuilder::new(format!("ws{secure}://{host}/socket").parse()?)
         .with_header("origin", &origin)
-        .with_header(
-            "cookie",
-            cookie.to_str()?.split(';').next().unwrap_or_default(),
-        );
+        .with_header("cookie", cookie);
     Connection::open(port, |socket| {
         let config = WebSocketConfig::default().read_buffer_size(4096);
-        let opened = client_with_config(request, socket, Some(config));
+        let opened = client_with_config(request, secured(socket, tls)?, Some(config));
         let (mut socket, _) = opened.map_err(|error| anyhow!("no socket: {error}"))?;
         // The first frame holds the room. What came with it would never wake the driver.
         socket.read()?;
@@ -38,7 +49,7 @@ pub fn log_in(port: u16, name: &str) -> Result<Connection> {
     })
 }
 
-struct Lines(WebSocket<Socket>);
+struct Lines(WebSocket<Box<dyn Wire>>);
 
 impl Read for Lines {
     /// Takes every frame that has come, since the socket will not say again that they are there.

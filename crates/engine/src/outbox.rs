@@ -88,10 +88,10 @@ pub struct Outbox {
     waker: Option<Waker>,
 }
 
-/// The view that a watching session was last sent, and the state of the world that it is from.
+/// A hash of the view that a watching session was last sent, and the state of the world that it is from.
 #[derive(Default)]
 pub struct Watch {
-    pub view: Option<Rc<View>>,
+    pub sent: Option<u64>,
     pub revision: u64,
     pub is_queued: bool,
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefMut;
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -59,6 +60,8 @@ pub struct State {
     /// Goes up whenever anybody's view may have changed.
     revision: u64,
     stale_views: VecDeque<SharedOutbox>,
+    /// Keyed at random, so that no builder can make two views that look the same to it.
+    view_hasher: RandomState,
 }
 
 pub fn unix_ms() -> u64 {
@@ -82,6 +85,7 @@ impl State {
             backlog: Duration::ZERO,
             revision: 1,
             stale_views: VecDeque::new(),
+            view_hasher: RandomState::new(),
         }
     }
 
@@ -233,7 +237,8 @@ impl State {
         watch.is_queued = false;
         let view = self.world.view(outbox.player?);
         watch.revision = self.revision;
-        (watch.view.as_deref() != Some(&view)).then(|| watch.view.insert(view.into()).clone())
+        let hash = self.view_hasher.hash_one(&view);
+        (watch.sent.replace(hash) != Some(hash)).then(|| view.into())
     }
 
     /// Whether another round is needed to finish with the views, and could.

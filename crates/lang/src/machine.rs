@@ -1,6 +1,7 @@
 //! The register machine.
 
 use std::mem;
+use std::slice::Iter;
 
 use crate::builtins::PURE;
 use crate::code::{EditOp, Op, Register};
@@ -70,13 +71,15 @@ struct Handler<S> {
     target: usize,
 }
 
-impl<H: Host> Machine<'_, H> {
+impl<'a, H: Host> Machine<'a, H> {
     /// Gives the register that holds what was returned.
     #[inline(always)]
     fn run(&mut self) -> Outcome<Option<Register>> {
-        let mut next = 0;
+        let ops = self.code.ops.as_slice();
+        let mut rest = ops.iter();
         loop {
-            let result = self.execute(&mut next);
+            let result = self.execute(&mut rest);
+            let next = ops.len() - rest.len();
             // Loops have paid for their turns; this pays for the way straight through.
             let paid = self.host.meter().charge(next + CALL_STEPS);
             let mut stop = match (result, paid) {
@@ -89,7 +92,7 @@ impl<H: Host> Machine<'_, H> {
                     self.host.meter().owe(CATCH_STEPS);
                     self.host.roll_back(handler.savepoint);
                     self.registers[handler.problem as usize] = stop.message.into();
-                    next = handler.target;
+                    rest = ops[handler.target..].iter();
                 }
                 _ => return Err(stop),
             }
@@ -97,7 +100,7 @@ impl<H: Host> Machine<'_, H> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, next: &mut usize) -> Outcome<Option<Register>> {
+    fn execute(&mut self, rest: &mut Iter<'a, Op>) -> Outcome<Option<Register>> {
         let (code, host, r) = (self.code, &mut *self.host, &mut *self.registers);
         let ops = code.ops.as_slice();
         macro_rules! r {
@@ -105,9 +108,8 @@ impl<H: Host> Machine<'_, H> {
                 r[$register as usize]
             };
         }
-        loop {
-            let op = &ops[*next];
-            *next += 1;
+        let onward = |target: u32| ops[target as usize..].iter();
+        while let Some(op) = rest.next() {
             match *op {
                 Op::Number { to, value } => put_number(&mut r![to], value.into()),
                 Op::Constant { to, index } => r![to] = code.constants[index as usize].clone(),
@@ -236,14 +238,14 @@ impl<H: Host> Machine<'_, H> {
                     r![to] = with_row(r, first, count, |row| host.act(index, row))?;
                 }
 
-                Op::Jump { target } => *next = target as usize,
+                Op::Jump { target } => *rest = onward(target),
                 Op::JumpIf {
                     test,
                     truth,
                     target,
                 } => {
                     if r![test].is_true() == truth {
-                        *next = target as usize;
+                        *rest = onward(target);
                     }
                 }
                 Op::RangeStart { base, exit } => {
@@ -252,7 +254,7 @@ impl<H: Host> Machine<'_, H> {
                     put_number(&mut r![base.wrapping_add(1)], to);
                     put_number(&mut r![base.wrapping_add(2)], from);
                     if from > to {
-                        *next = exit as usize;
+                        *rest = onward(exit);
                     }
                 }
                 Op::RangeNext { base, body } => {
@@ -260,23 +262,23 @@ impl<H: Host> Machine<'_, H> {
                         (&r![base], &r![base.wrapping_add(1)])
                         && at < last
                     {
-                        host.meter().charge(*next - body as usize)?;
+                        host.meter().charge(onward(body).len() - rest.len())?;
                         put_number(&mut r![base], at + 1);
                         put_number(&mut r![base.wrapping_add(2)], at + 1);
-                        *next = body as usize;
+                        *rest = onward(body);
                     }
                 }
                 Op::EachStart { base, exit } => {
                     start_each(&mut r![base.wrapping_add(1)], host.meter())?;
                     put_number(&mut r![base], 0);
                     if !next_item(r, base) {
-                        *next = exit as usize;
+                        *rest = onward(exit);
                     }
                 }
                 Op::EachNext { base, body } => {
                     if next_item(r, base) {
-                        host.meter().charge(*next - body as usize)?;
-                        *next = body as usize;
+                        host.meter().charge(onward(body).len() - rest.len())?;
+                        *rest = onward(body);
                     }
                 }
                 Op::Try { problem, handler } => self.handlers.push(Handler {
@@ -286,9 +288,10 @@ impl<H: Host> Machine<'_, H> {
                 }),
                 Op::EndTry => drop(self.handlers.pop()),
                 Op::Return { value } => return Ok(Some(value)),
-                Op::End => return Ok(None),
+                Op::End => break,
             }
         }
+        Ok(None)
     }
 }
 

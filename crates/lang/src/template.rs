@@ -41,7 +41,6 @@ impl Template {
         });
     }
 
-    #[inline(always)]
     pub fn fill(&self, registers: &mut Registers, meter: &mut Meter) -> Outcome<Rc<Text>> {
         let mut bytes = self.literal_bytes;
         for gap in &self.gaps {

@@ -22,7 +22,7 @@ const DIRECTIONS: &str =
 /// Nobody asked for a view, and everybody in a room gets one, so it has a part of a command's steps.
 const SHARE_OF_BUDGET: u64 = 10;
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Hash, Serialize)]
 pub struct View {
     pub player: Named,
     pub is_builder: bool,
@@ -30,7 +30,7 @@ pub struct View {
     pub inventory: Listed,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Hash, Serialize)]
 pub struct Room {
     pub id: ObjectId,
     pub name: String,
@@ -40,20 +40,20 @@ pub struct Room {
     pub players: Listed,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Hash, Serialize)]
 pub struct Exit {
     pub name: String,
     pub to: Option<ObjectId>,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Hash, Serialize)]
 pub struct Named {
     pub id: ObjectId,
     pub name: String,
 }
 
 /// The first of some objects, and how many more there are.
-#[derive(Debug, Default, PartialEq, Serialize)]
+#[derive(Debug, Default, PartialEq, Hash, Serialize)]
 pub struct Listed {
     pub shown: Vec<Named>,
     pub more: usize,

@@ -92,19 +92,6 @@ impl Default for Value {
 }
 
 impl Value {
-    #[inline]
-    pub fn types(&self) -> Types {
-        match self {
-            Self::Number(_) => Types::NUMBER,
-            Self::Float(_) => Types::FLOAT,
-            Self::Object(_) => Types::OBJECT,
-            Self::Class(_) => Types::CLASS,
-            Self::String(_) => Types::STRING,
-            Self::List(_) => Types::LIST,
-            Self::Map(_) => Types::MAP,
-        }
-    }
-
     /// `clone_from`, but with no detour through memory for a number that replaces a number.
     #[inline(always)]
     pub fn assign(&mut self, other: &Self) {

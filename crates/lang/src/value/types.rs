@@ -85,6 +85,23 @@ impl Types {
     }
 }
 
+impl Value {
+    /// The bits are in the order of the variants, which makes this one shift.
+    #[inline]
+    pub fn types(&self) -> Types {
+        let bit = match self {
+            Self::Number(_) => 0,
+            Self::Float(_) => 1,
+            Self::Object(_) => 2,
+            Self::Class(_) => 3,
+            Self::String(_) => 4,
+            Self::List(_) => 5,
+            Self::Map(_) => 6,
+        };
+        Types(1 << bit)
+    }
+}
+
 impl fmt::Display for Types {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
