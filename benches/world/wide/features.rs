@@ -11,7 +11,7 @@ pub struct Feature {
     pub commands: &'static [(&'static str, &'static str)],
 }
 
-pub const FEATURES: [Feature; 7] = [
+pub const FEATURES: [Feature; 8] = [
     Feature {
         things: "things in a room",
         size: 10_000,
@@ -70,18 +70,20 @@ speaker.heard += 1
     Feature {
         things: "instances",
         size: 1_000_000,
-        set_up: |size| {
-            let shelf = r#".eval let shelf = create(&root, "shelf") move(shelf, #0) for i in 1..10000 let it = create(&mote, "mote " str(i)) it.mass = i move(it, shelf) endfor"#;
-            ".newclass mote thing\n.number &mote.mass\n".to_owned()
-                + &[shelf].repeat(size / 10_000).join("\n")
-        },
+        set_up: motes,
         commands: &[
             (".default &mote.description Grey.", "is now"),
             (".unset &mote.description", "follows"),
             (".number &mote.charge", "Defined"),
             (".rmprop &mote.charge", "Removed"),
-            (".find mote 9999", "found"),
+            (".find mote 4999", "found"),
         ],
+    },
+    Feature {
+        things: "instances that each set it",
+        size: 50_000,
+        set_up: motes,
+        commands: &[(".rmprop &mote.mass", "Removed"), (".undo", "Undid")],
     },
     Feature {
         things: "items in a list property",
@@ -118,6 +120,13 @@ speaker.heard += 1
         ],
     },
 ];
+
+/// On shelves of 5,000, each with a mass of its own.
+fn motes(count: usize) -> String {
+    let shelf = r#".eval let shelf = create(&root, "shelf") move(shelf, #0) for i in 1..5000 let it = create(&mote, "mote " str(i)) it.mass = i move(it, shelf) endfor"#;
+    ".newclass mote thing\n.number &mote.mass\n".to_owned()
+        + &[shelf].repeat(count / 5000).join("\n")
+}
 
 /// The starter library, in its own village.
 pub const VILLAGE: &[(&str, &str)] = &[

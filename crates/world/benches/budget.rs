@@ -59,6 +59,7 @@ const LOOPS: &[(&str, &str, &str)] = &[
     ("try and fail", "", "try error(\"x\") catch; endtry"),
     ("try a fault", "", "try #2.a = [#3][1].missing catch; endtry"),
     ("join", "let s = \"\"", "s = \"a\" str(i) \"b\""),
+    ("join many", "let s = \"\" let v = \"v\"", "s = \"\" v v v v v v v v v v v v v v v v v v v v"),
     ("copy a string", "let s = #2.text let t = \"\"", "t = s + \"x\""),
     ("new lists", "let l = []", "l = [[i], [i]]"),
     ("new maps", "let l = []", "l = {i: {i: i}}"),

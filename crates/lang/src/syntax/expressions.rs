@@ -1,6 +1,5 @@
 //! Expressions, by precedence climbing.
 
-use compact_str::CompactString;
 use oxlair_diagnostic::{Diagnostic, Span};
 
 use super::lexer::{Token, unquote};
@@ -219,7 +218,7 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed<Expression> {
         let (token, start, text) = (self.peek(), self.span(), self.text());
-        let sigil_less = || CompactString::from_str_to_lowercase(&text[1..]);
+        let sigil_less = || super::lower(&text[1..]);
         let kind = match token {
             Token::Number => Kind::Literal(Value::Number(self.digits(text)?)),
             Token::Float => match text.parse().map(Value::finite) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +66,18 @@ pub fn tokens(source: &str) -> impl Iterator<Item = (Token, Range<usize>)> + '_ 
 pub fn is_name(word: &str) -> bool {
     word.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && word.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Names ignore case. Most are in lower case already, which is far quicker to see than to redo.
+#[inline]
+pub fn lower(name: &str) -> CompactString {
+    match name
+        .bytes()
+        .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    {
+        true => name.into(),
+        false => CompactString::from_str_to_lowercase(name),
+    }
 }
 
 /// The text of `source`, if all of it is one quoted string. A backslash escapes a quote or a

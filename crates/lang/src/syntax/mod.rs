@@ -9,7 +9,7 @@ mod statements;
 pub(crate) mod tree;
 
 pub use highlight::{Highlight, highlight};
-pub use lexer::{Token, is_name, tokens, unquote};
+pub use lexer::{Token, is_name, lower, tokens, unquote};
 pub(crate) use parser::Parser;
 pub(crate) use statements::KEYWORDS;
 pub use tree::Reference;

@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
     pub(super) fn name(&mut self, wanted: &str) -> Parsed<Name> {
         let span = self.expect(Token::Name, wanted)?;
         Ok(Name {
-            text: compact_str::CompactString::from_str_to_lowercase(&self.source[span.range()]),
+            text: super::lower(&self.source[span.range()]),
             span,
         })
     }

@@ -22,6 +22,7 @@ use oxlair_lang::{ClassId, Flag, Holder, ObjectId, Outcome, Value, fault};
 pub(crate) use change::Change;
 pub(crate) use indexes::Definitions;
 pub(crate) use integrity::Records;
+pub(crate) use oxlair_lang::syntax::lower;
 use reads::Reads;
 pub use reads::{Part, Read};
 pub use records::Preferences;
@@ -371,15 +372,5 @@ impl Database {
 
     pub fn meta(&self) -> &Meta {
         &self.meta
-    }
-}
-
-pub(crate) fn lower(name: &str) -> CompactString {
-    match name
-        .bytes()
-        .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
-    {
-        true => name.into(),
-        false => CompactString::from_str_to_lowercase(name),
     }
 }
