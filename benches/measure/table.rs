@@ -8,7 +8,7 @@ pub enum Better {
     Lower,
 }
 
-/// The median of each figure over several trials.
+/// The median of each figure over several trials. One failed trial, a NaN, fails the figure.
 pub fn medians<const N: usize>(
     runs: usize,
     mut trial: impl FnMut() -> Result<[f64; N]>,
@@ -17,7 +17,8 @@ pub fn medians<const N: usize>(
     Ok(std::array::from_fn(|figure| {
         let mut values: Vec<_> = trials.iter().map(|trial| trial[figure]).collect();
         values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
+        let failure = values.iter().find(|value| value.is_nan());
+        *failure.unwrap_or(&values[values.len() / 2])
     }))
 }
 

@@ -1,7 +1,6 @@
 //! The MOO servers that oxlair is compared with.
 
 use std::fmt::Write;
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

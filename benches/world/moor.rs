@@ -35,7 +35,7 @@ pub fn make_world(daemon: &Path, folder: &Path, script: &str) -> Result<()> {
                     .take_while(|line| *line != ".")
                     .collect::<Vec<_>>()
                     .join(" ");
-                format!("set_verb_code({object}, {verb:?}, {{{body:?}}})")
+                format!("return set_verb_code({object}, {verb:?}, {{{body:?}}})")
             }
             None => line.trim_matches(';').into(),
         };

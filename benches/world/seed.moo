@@ -33,6 +33,6 @@ object #3
     verb run (any any any) owner: #3 flags: "rd"
         {is_compiled, result} = eval(argstr);
         load_server_options();
-        notify(player, is_compiled ? "Done." | toliteral(result));
+        notify(player, is_compiled && !result ? "Done." | toliteral(result));
     endverb
 endobject

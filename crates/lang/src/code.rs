@@ -44,7 +44,7 @@ impl Code {
         })
     }
 
-    /// Whether it names a property or function of this name, on any object.
+    /// Whether it names a defined property or function of this name, on any object.
     pub fn mentions(&self, name: &str) -> bool {
         self.members.iter().any(|member| member.name == name)
     }

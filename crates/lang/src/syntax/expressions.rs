@@ -150,7 +150,7 @@ impl Parser<'_> {
         keywords.iter().any(|word| self.is_word(word))
             || (self.peek() == Token::Name
                 && self.ahead(1).0 == Token::Open
-                && (self.is_procedure)(&self.text().to_lowercase()))
+                && (self.is_procedure)(&super::lower(self.text())))
     }
 
     fn unary(&mut self) -> Parsed<Expression> {
@@ -279,7 +279,7 @@ impl Parser<'_> {
     }
 
     fn context(&mut self) -> Parsed<Kind> {
-        let (name, span) = (self.text().to_lowercase(), self.advance());
+        let (name, span) = (super::lower(self.text()), self.advance());
         if name == "$item" {
             return Ok(Kind::Item);
         }

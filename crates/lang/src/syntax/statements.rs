@@ -23,7 +23,7 @@ impl Parser<'_> {
         if self.peek() == Token::End {
             return Ok(block);
         }
-        let word = self.text().to_lowercase();
+        let word = super::lower(self.text());
         let opener = match word.as_str() {
             "endfor" => "for",
             "catch" | "endtry" => "try",
