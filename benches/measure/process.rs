@@ -90,9 +90,20 @@ impl Process {
         Ok(kib.context("no VmRSS")?.parse::<f64>()? * 1024.0 + behind)
     }
 
+    fn await_quiet(&self) -> Result<()> {
+        let (mut before, mut now) = (f64::MIN, self.cpu_seconds()?);
+        while now - before > 0.1 {
+            std::thread::sleep(Duration::from_secs(1));
+            (before, now) = (now, self.cpu_seconds()?);
+        }
+        Ok(())
+    }
+
     /// Lets it save first.
     pub fn stop(mut self) -> Result<()> {
         if let Some(behind) = self.behind.take() {
+            // mooR writes in the background, and does not always finish before it exits.
+            behind.await_quiet()?;
             return behind.stop();
         }
         kill(self.pid(), Signal::SIGTERM)?;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -71,10 +71,16 @@ impl Contender {
     pub fn peer(moo: Moo) -> Result<Self> {
         let template = TempDir::new()?;
         moo.make_world(template.path())?;
-        Ok(Self {
+        let this = Self {
             moo: Some(moo),
             template,
-        })
+        };
+        // The players are made last. A fault in making the world must not pass for the peer's own.
+        let folder = this.copy()?;
+        let last_player = format!("Player{}", HOUSED + IN_HALL - 1);
+        this.log_in(&this.start(folder.path(), "")?, &last_player)
+            .context("a peer's world is incomplete")?;
+        Ok(this)
     }
 
     /// None for oxlair.

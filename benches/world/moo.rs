@@ -51,7 +51,7 @@ impl Moo {
 
     /// The C servers start from the `Minimal.db` beside the program.
     pub fn make_world(&self, folder: &Path) -> Result<()> {
-        let mut script = String::from(include_str!("world.moo"));
+        let mut script = String::new();
         for it in LOOPS.iter().filter(|it| self.family.can_run(it)) {
             let Loop { name, moo, .. } = it;
             writeln!(
@@ -63,6 +63,7 @@ impl Moo {
                 "program #3:{name}\n{moo}\nnotify(player, tostr(\"OK \", x));\n."
             )?;
         }
+        script += include_str!("world.moo");
         if self.family == Family::Moor {
             return moor::make_world(&self.program, folder, &script);
         }
