@@ -55,9 +55,8 @@ impl Output {
         }
     }
 
-    /// What it holds beyond its own size.
-    fn bytes(&self) -> usize {
-        match self {
+    fn weight(&self) -> usize {
+        Self::weight_holding(match self {
             Self::Encoded(bytes) => bytes.len(),
             Self::View(view) => {
                 let lists = [&view.room.things, &view.room.players, &view.inventory];
@@ -65,7 +64,11 @@ impl Output {
                 named.map(|it| size_of_val(it) + it.name.len()).sum()
             }
             _ => self.line().map_or(0, |(_, text)| text.as_str().len()),
-        }
+        })
+    }
+
+    fn weight_holding(bytes: usize) -> usize {
+        size_of::<Self>() + bytes
     }
 }
 
@@ -127,7 +130,7 @@ impl Outbox {
     }
 
     pub fn push(&mut self, output: Output) {
-        if self.admit(output.bytes()) {
+        if self.admit(output.weight()) {
             self.fresh.outputs.push(output);
         }
     }
@@ -135,7 +138,7 @@ impl Outbox {
     /// The commonest output is built in its place, since copying it there stalls the processor.
     #[inline(always)]
     pub fn push_message(&mut self, kind: Kind, text: Rc<Text>) {
-        if self.admit(text.as_str().len()) {
+        if self.admit(Output::weight_holding(text.as_str().len())) {
             let message = once_with(|| Output::Message { kind, text });
             self.fresh.outputs.extend(message);
         }
@@ -143,7 +146,7 @@ impl Outbox {
 
     /// False if no more output is taken.
     #[inline(always)]
-    fn admit(&mut self, bytes: usize) -> bool {
+    fn admit(&mut self, weight: usize) -> bool {
         if self.closed || self.abandoned {
             return false;
         }
@@ -152,11 +155,10 @@ impl Outbox {
             self.wake();
             return false;
         }
-        self.fresh.bytes += size_of::<Output>() + bytes;
+        self.fresh.bytes += weight;
         if self.fresh.outputs.capacity() == 0 {
             self.fresh.outputs = Vec::with_capacity(USUAL_REPLY_LINES);
         }
-
         true
     }
 
@@ -194,8 +196,7 @@ impl Outbox {
             let place = first.unwrap_or(stage.outputs.len());
             stage.outputs.insert(place, apology(stage.commands));
         }
-        stage.bytes = size_of_val(&stage.outputs[..])
-            + stage.outputs.iter().map(Output::bytes).sum::<usize>();
+        stage.bytes = stage.outputs.iter().map(Output::weight).sum();
     }
 
     pub fn poll_released(&mut self, context: &Context<'_>) -> Poll<Option<Vec<Output>>> {
