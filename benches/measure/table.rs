@@ -1,6 +1,6 @@
 //! Medians, and the table of ratios.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 #[derive(Clone, Copy)]
 pub enum Better {
@@ -8,39 +8,20 @@ pub enum Better {
     Lower,
 }
 
-/// The median of each figure over several trials. One failed trial, a NaN, fails the figure.
 pub fn medians<const N: usize>(
     runs: usize,
     mut trial: impl FnMut() -> Result<[f64; N]>,
 ) -> Result<[f64; N]> {
     let trials = (0..runs).map(|_| trial()).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|figure| {
-        let mut values: Vec<_> = trials.iter().map(|trial| trial[figure]).collect();
-        values.sort_by(f64::total_cmp);
-        let failure = values.iter().find(|value| value.is_nan());
-        *failure.unwrap_or(&values[values.len() / 2])
-    }))
+    Ok(median_of_each(&trials))
 }
 
-/// The same for several programs, which take turns so that the machine's drift falls on all alike.
-pub fn medians_by_turns<const N: usize>(
-    runs: usize,
-    programs: usize,
-    mut trial: impl FnMut(usize) -> Result<[f64; N]>,
-) -> Result<Vec<[f64; N]>> {
-    let turns = (0..programs).cycle().take(runs * programs);
-    let mut trials: Vec<[f64; N]> = Vec::new();
-    for program in turns {
-        // One that has failed is not waited for again.
-        let last = trials.len().checked_sub(programs).map(|at| trials[at]);
-        let failure = last.filter(|last| last[0].is_nan());
-        trials.push(failure.map_or_else(|| trial(program), Ok)?);
-    }
-    let of = |program: usize| {
-        let mut own = trials[program..].iter().step_by(programs);
-        medians(runs, || own.next().copied().context("a trial is missing"))
-    };
-    (0..programs).map(of).collect()
+pub fn median_of_each<const N: usize>(trials: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|figure| {
+        let mut values: Vec<_> = trials.iter().map(|trial| trial[figure]).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    })
 }
 
 pub fn heading() {

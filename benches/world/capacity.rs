@@ -4,34 +4,36 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::abreast::abreast;
 use crate::contender::{Contender, GROUP, HOUSED};
 use crate::doors::Door;
-use crate::loads::{crowd, look};
+use crate::loads::{fill, look};
 use crate::measure::table::Better::{Higher, Lower};
-use crate::measure::table::{lone_row, medians};
+use crate::measure::table::{lone_row, median_of_each};
 use crate::suite::Suite;
 
 pub fn million_objects(suite: &Suite) -> Result<()> {
-    let trial = |contender: &Contender| {
+    let entrants = suite.everybody(|contender| {
         let folder = contender.copy()?;
-        let start = || {
-            let server = contender.start(folder.path(), "")?;
-            Ok([server.resident_bytes()?, server.start_up.as_secs_f64()])
-        };
-        let [before, _] = medians(1, start)?;
+        let empty = contender.start(folder.path(), "")?.resident_bytes()?;
         contender.populate(folder.path())?;
-        let [after, seconds] = medians(suite.runs, start)?;
-        Ok([(after - before) / (GROUP * GROUP) as f64, seconds])
-    };
-    let figures = suite.contenders.iter().map(|it| it.attempt(trial));
-    let figures = figures.collect::<Result<Vec<_>>>()?;
+        let mut starts = Vec::new();
+        Ok(Box::new(move || {
+            let server = contender.start(folder.path(), "")?;
+            let each = (server.resident_bytes()? - empty) / (GROUP * GROUP) as f64;
+            starts.push([each, server.start_up.as_secs_f64()]);
+            Ok(median_of_each(&starts))
+        }))
+    });
+    // Filling the worlds takes minutes, so that is done once.
+    let figures = abreast(1, suite.runs, entrants)?;
     suite.compare("W5 bytes per object, at a million", Lower, &figures, 0);
     suite.compare("W5 start-up, seconds", Lower, &figures, 1);
     Ok(())
 }
 
 pub fn killing(suite: &Suite) -> Result<()> {
-    let figures = suite.each(|contender| {
+    let trial = |contender: &Contender| {
         let folder = contender.copy()?;
         let bump = |times| {
             let server = contender.start(folder.path(), "")?;
@@ -43,7 +45,9 @@ pub fn killing(suite: &Suite) -> Result<()> {
             .trim_matches(|c: char| !c.is_ascii_digit())
             .parse()?;
         Ok([score - 1.0])
-    })?;
+    };
+    let entrants = suite.everybody(move |it| Ok(Box::new(move || trial(it))));
+    let figures = abreast(suite.runs, 1, entrants)?;
     suite.compare(
         "W6 changes kept of 1,000, after `kill -9`",
         Higher,
@@ -54,18 +58,14 @@ pub fn killing(suite: &Suite) -> Result<()> {
 }
 
 pub fn idling(suite: &Suite) -> Result<()> {
-    for (name, door) in [
-        ("telnet", Door::Telnet),
-        ("TLS", Door::Tls),
-        ("WebSocket", Door::Web),
-        ("WebSocket in HTTPS", Door::SecureWeb),
-    ] {
+    for door in Door::ALL {
+        let name = door.name();
         let [bytes, cpu] = suite.ours(|contender| {
             let folder = contender.copy()?;
-            let alone = crowd(contender, folder.path(), &look(1, 0), door)?
+            let alone = fill(contender, folder.path(), &look(1, 0), door)?
                 .0
                 .resident_bytes()?;
-            let (server, _connections) = crowd(contender, folder.path(), &look(HOUSED, 0), door)?;
+            let (server, _connections) = fill(contender, folder.path(), &look(HOUSED, 0), door)?;
             std::thread::sleep(Duration::from_millis(200));
             let before = server.cpu_seconds()?;
             std::thread::sleep(Duration::from_secs(1));

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::driver::Connection;
+use crate::abreast::{Entrant, Trial};
+use crate::connection::Connection;
 use crate::loops::LOOPS;
 use crate::measure::process::{Process, pipe_through};
 use crate::moo::{Family, Moo};
@@ -88,18 +89,11 @@ impl Contender {
         self.moo.as_ref().map(|moo| moo.family)
     }
 
-    /// A peer that cannot finish a trial gets figures that are not numbers, and the suite goes on.
-    pub fn attempt<const N: usize>(
-        &self,
-        trial: impl FnOnce(&Self) -> Result<[f64; N]>,
-    ) -> Result<[f64; N]> {
-        trial(self).or_else(|error| match self.family() {
-            Some(family) => {
-                eprintln!("{} failed: {error:#}", family.name());
-                Ok([f64::NAN; N])
-            }
-            None => Err(error),
-        })
+    pub fn enter<'a, const N: usize>(
+        &'a self,
+        begin: impl Fn(&'a Self) -> Result<Trial<'a, N>> + 'a,
+    ) -> Entrant<'a, N> {
+        Entrant::new(self.family().map(Family::name), move || begin(self))
     }
 
     /// A folder with a fresh copy of the world.

@@ -7,8 +7,8 @@ use anyhow::Result;
 use rustls::crypto::aws_lc_rs;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
+use crate::connection::{Connection, Socket, Wire};
 use crate::contender::{Contender, log_in};
-use crate::driver::{Connection, Socket, Wire};
 use crate::measure::process::Process;
 use crate::web;
 
@@ -27,6 +27,16 @@ pub struct Served {
 }
 
 impl Door {
+    pub const ALL: [Self; 4] = [Self::Telnet, Self::Tls, Self::Web, Self::SecureWeb];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Telnet => "telnet",
+            Self::Tls => "TLS",
+            Self::Web => "WebSocket",
+            Self::SecureWeb => "WebSocket in HTTPS",
+        }
+    }
     pub fn open(self, contender: &Contender, folder: &Path) -> Result<Served> {
         let (options, tls) = match self {
             Self::Telnet => ("", None),

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::connection::Connection;
 use crate::contender::{Contender, log_in, oxlair};
 use crate::doors::{certify, secured};
-use crate::driver::Connection;
 use crate::measure::process::Process;
 use crate::measure::table::{Better, lone_row, row};
 use crate::web;

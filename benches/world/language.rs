@@ -5,14 +5,18 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::abreast::{Entrant, Trial, abreast};
 use crate::contender::Contender;
 use crate::loops::{LOOPS, LUA_PRELUDE, Loop};
 use crate::measure::peer_or_installed;
 use crate::measure::process::pipe_through;
 use crate::measure::table::Better::Higher;
-use crate::measure::table::{lone_row, medians_by_turns, row};
+use crate::measure::table::{lone_row, row};
 use crate::moo::Family;
 use crate::suite::Suite;
+
+/// How many times a trial runs its loop.
+const STRETCHES: usize = 5;
 
 pub fn run(suite: &Suite) -> Result<()> {
     let (lua, mut ratios) = (peer_or_installed("LUA", "lua5.4"), Vec::new());
@@ -20,11 +24,13 @@ pub fn run(suite: &Suite) -> Result<()> {
         let name = format!("W4 {}, million turns per CPU second", it.name);
         let is_able = |server: &&Contender| server.family().is_none_or(|family| family.can_run(it));
         let servers = Vec::from_iter(suite.contenders.iter().filter(is_able));
-        let count = servers.len() + usize::from(lua.is_some());
-        let figures = medians_by_turns(suite.runs, count, |at| match (servers.get(at), &lua) {
-            (None, Some(lua)) => run_lua(lua, it),
-            _ => servers[at].attempt(|server| run_loop(server, it)),
-        })?;
+        let entrants = servers
+            .iter()
+            .map(|server| server.enter(|server| begin(server, it)));
+        let lua = lua
+            .as_deref()
+            .map(|lua| Entrant::new(None, move || Ok(timing(it, move || run_lua(lua, it)))));
+        let figures = abreast(suite.runs, STRETCHES, entrants.chain(lua).collect())?;
         let rates = figures.as_flattened();
         for family in Family::ALL.into_iter().filter(|family| family.can_run(it)) {
             let theirs = servers
@@ -57,18 +63,29 @@ pub fn run(suite: &Suite) -> Result<()> {
     Ok(())
 }
 
-fn run_loop(contender: &Contender, it: &Loop) -> Result<[f64; 1]> {
+/// `run_once` gives the CPU seconds that the loop took.
+fn timing<'a>(it: &'a Loop, mut run_once: impl FnMut() -> Result<f64> + 'a) -> Trial<'a, 1> {
+    let (mut turns, mut seconds) = (0.0, 0.0);
+    Box::new(move || {
+        (turns, seconds) = (turns + it.turns, seconds + run_once()?);
+        Ok([turns / seconds / 1e6])
+    })
+}
+
+fn begin<'a>(contender: &Contender, it: &'a Loop) -> Result<Trial<'a, 1>> {
     let folder = contender.copy()?;
     let server = contender.start(folder.path(), "--set limits.steps=2000000000")?;
     let mut wizard = contender.log_in(&server, "wizard")?;
-    let before = server.cpu_seconds()?;
-    let reply = wizard.ask(it.name, "OK")?;
-    let seconds = server.cpu_seconds()? - before;
-    ensure!(reply == format!("OK {}", it.answer), "{}: {reply}", it.name);
-    Ok([it.turns / seconds / 1e6])
+    Ok(timing(it, move || {
+        let _kept = &folder;
+        let before = server.cpu_seconds()?;
+        let reply = wizard.ask(it.name, "OK")?;
+        ensure!(reply == format!("OK {}", it.answer), "{}: {reply}", it.name);
+        Ok(server.cpu_seconds()? - before)
+    }))
 }
 
-fn run_lua(lua: &Path, it: &Loop) -> Result<[f64; 1]> {
+fn run_lua(lua: &Path, it: &Loop) -> Result<f64> {
     let program = format!(
         "{LUA_PRELUDE}\nlocal start = os.clock()\n{}\nprint(x, os.clock() - start)",
         it.lua
@@ -79,5 +96,5 @@ fn run_lua(lua: &Path, it: &Loop) -> Result<[f64; 1]> {
         .split_once('\t')
         .context("Lua printed nothing")?;
     ensure!(answer == it.answer.to_string(), "{}: {answer}", it.name);
-    Ok([it.turns / seconds.parse::<f64>()? / 1e6])
+    Ok(seconds.parse()?)
 }

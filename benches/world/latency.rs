@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
+use crate::connection::Connection;
 use crate::contender::{Contender, log_in};
-use crate::driver::Connection;
 use crate::measure::table::lone_row;
 
 const PLAYERS: usize = 100;

@@ -5,13 +5,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::abreast::{Entrant, Trial, abreast};
+use crate::connection::Connection;
 use crate::contender::{Contender, HOUSED, IN_HALL};
+use crate::crowd::{Crowd, Load};
 use crate::doors::Door;
-use crate::driver::{self, Connection, Load, Measured};
 use crate::measure::process::Process;
 use crate::measure::table::Better::{Higher, Lower};
 use crate::measure::table::row;
 use crate::suite::Suite;
+
+const STRETCHES_PER_SECOND: u32 = 2;
 
 pub fn look(players: usize, busy: usize) -> Load {
     Load {
@@ -34,7 +38,7 @@ fn change(turn: fn(usize, usize) -> (String, String)) -> Load {
 }
 
 /// A server, with the load's players logged in.
-pub fn crowd(
+pub fn fill(
     contender: &Contender,
     folder: &Path,
     load: &Load,
@@ -47,47 +51,47 @@ pub fn crowd(
     Ok((served.server, connections))
 }
 
-/// Commands per CPU second, commands per second, and the 99th percentile of latency.
-fn load_on(suite: &Suite, contender: &Contender, load: &Load, door: Door) -> Result<[f64; 3]> {
+fn begin<'a>(contender: &Contender, load: Load, door: Door) -> Result<Trial<'a, 3>> {
     let folder = contender.copy()?;
-    let (server, connections) = crowd(contender, folder.path(), load, door)?;
-    let time = Duration::from_secs(suite.seconds.into());
-    let Measured {
-        commands,
-        cpu_seconds,
-        wall_seconds,
-        p99_ms,
-    } = driver::run(&server, connections, load, time)?;
-    Ok([commands / cpu_seconds, commands / wall_seconds, p99_ms])
+    let (server, connections) = fill(contender, folder.path(), &load, door)?;
+    let mut crowd = Crowd::gather(server, connections, load)?;
+    Ok(Box::new(move || {
+        let _kept = &folder;
+        crowd.play(Duration::from_secs(1) / STRETCHES_PER_SECOND)?;
+        Ok(crowd.figures())
+    }))
+}
+
+fn race(suite: &Suite, entrants: Vec<Entrant<'_, 3>>) -> Result<Vec<[f64; 3]>> {
+    let stretches = usize::from(suite.seconds) * STRETCHES_PER_SECOND as usize;
+    abreast(suite.runs, stretches, entrants)
+}
+
+fn race_peers(suite: &Suite, load: Load) -> Result<Vec<[f64; 3]>> {
+    race(
+        suite,
+        suite.everybody(move |it| begin(it, load, Door::Telnet)),
+    )
 }
 
 pub fn looking(suite: &Suite) -> Result<()> {
-    let mut plain = 0.0;
     for players in [1000, 100] {
-        let figures = suite.each(|it| load_on(suite, it, &look(players, players), Door::Telnet))?;
+        let figures = race_peers(suite, look(players, players))?;
         let name = format!("W1 `look`, {players} players");
         suite.compare(&format!("{name}, per CPU second"), Higher, &figures, 0);
         suite.compare(&format!("{name}, p99 ms"), Lower, &figures, 2);
-        plain = figures[0][0];
     }
-    for (name, door) in [
-        ("TLS", Door::Tls),
-        ("WebSocket", Door::Web),
-        ("WebSocket in HTTPS", Door::SecureWeb),
-    ] {
-        let [ours, ..] = suite.ours(|it| load_on(suite, it, &look(100, 100), door))?;
-        let name = format!("W1 over {name}, per CPU second");
-        row(&name, Higher, ours, "plain telnet", [plain]);
+    let ours = |load, door| suite.oxlair().enter(move |it| begin(it, load, door));
+    let by_door = Door::ALL.map(|door| ours(look(100, 100), door));
+    let figures = race(suite, by_door.into())?;
+    for (door, [rate, ..]) in Door::ALL.into_iter().zip(&figures).skip(1) {
+        let name = format!("W1 over {}, per CPU second", door.name());
+        row(&name, Higher, *rate, "plain telnet", [figures[0][0]]);
     }
-    let [alone, ..] = suite.ours(|it| load_on(suite, it, &look(1, 1), Door::Telnet))?;
-    let [among, ..] = suite.ours(|it| load_on(suite, it, &look(HOUSED, 1), Door::Telnet))?;
-    row(
-        "W1, 1 busy among 10,000, per CPU second",
-        Higher,
-        among,
-        "nobody idle",
-        [alone],
-    );
+    let alone_and_among = [1, HOUSED].map(|players| ours(look(players, 1), Door::Telnet));
+    let figures = race(suite, alone_and_among.into())?;
+    let name = "W1, 1 busy among 10,000, per CPU second";
+    row(name, Higher, figures[1][0], "nobody idle", [figures[0][0]]);
     Ok(())
 }
 
@@ -104,8 +108,8 @@ pub fn speech(suite: &Suite) -> Result<()> {
         lines_per_command: IN_HALL,
         ..look(IN_HALL, IN_HALL)
     };
-    let lines = |it: &Contender| Ok([load_on(suite, it, &load, Door::Telnet)?[0] * IN_HALL as f64]);
-    let figures = suite.each(lines)?;
+    let figures = race_peers(suite, load)?.into_iter();
+    let figures = Vec::from_iter(figures.map(|[commands, ..]| [commands * IN_HALL as f64]));
     suite.compare(
         "W2 `say`, 201 speaking, lines per CPU second",
         Higher,
@@ -122,7 +126,7 @@ pub fn changes(suite: &Suite) -> Result<()> {
         _ => (format!("drop widget{player}"), "Dropped.".into()),
     });
     for (name, load) in [("W3 set a property", bump), ("W3 take and drop", carry)] {
-        let figures = suite.each(|it| load_on(suite, it, &load, Door::Telnet))?;
+        let figures = race_peers(suite, load)?;
         suite.compare(&format!("{name}, per CPU second"), Higher, &figures, 0);
         suite.compare(&format!("{name}, per second"), Higher, &figures, 1);
     }

@@ -1,9 +1,11 @@
 //! The release binary beside three MOO servers and Lua, over loopback. See `docs/performance.md`.
 
+mod abreast;
 mod capacity;
+mod connection;
 mod contender;
+mod crowd;
 mod doors;
-mod driver;
 mod endurance;
 mod language;
 mod latency;

@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::connection::Connection;
 use crate::contender::log_in;
-use crate::driver::Connection;
 use crate::measure::process::{Process, free_port};
 
 const RPC: &str = "ipc://rpc";

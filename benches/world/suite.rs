@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use crate::abreast::{Entrant, Trial};
 use crate::contender::Contender;
-use crate::measure::table::{Better, medians, medians_by_turns, row};
+use crate::measure::table::{Better, medians, row};
 use crate::moo::Family;
 
 pub struct Suite {
@@ -18,13 +19,11 @@ impl Suite {
         &self.contenders[0]
     }
 
-    pub fn each<const N: usize>(
-        &self,
-        trial: impl Fn(&Contender) -> Result<[f64; N]>,
-    ) -> Result<Vec<[f64; N]>> {
-        medians_by_turns(self.runs, self.contenders.len(), |at| {
-            self.contenders[at].attempt(&trial)
-        })
+    pub fn everybody<'a, const N: usize>(
+        &'a self,
+        begin: impl Fn(&'a Contender) -> Result<Trial<'a, N>> + Copy + 'a,
+    ) -> Vec<Entrant<'a, N>> {
+        self.contenders.iter().map(|it| it.enter(begin)).collect()
     }
 
     pub fn ours<const N: usize>(
@@ -34,7 +33,7 @@ impl Suite {
         medians(self.runs, || trial(self.oxlair()))
     }
 
-    /// Prints one column of what [`Self::each`] gave, beside the best build of each peer.
+    /// Prints one column of [`Self::everybody`]'s figures, beside the best build of each peer.
     pub fn compare<const N: usize>(
         &self,
         workload: &str,

@@ -10,8 +10,8 @@ use tungstenite::client::client_with_config;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
+use crate::connection::{Connection, Wire};
 use crate::doors::secured;
-use crate::driver::{Connection, Wire};
 
 const SET_COOKIE: &str = "set-cookie: ";
 

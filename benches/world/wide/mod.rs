@@ -12,9 +12,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
+use crate::connection::{Connection, END_OF_REPLY};
 use crate::contender::{Contender, HOUSED, oxlair};
 use crate::doors::Door;
-use crate::driver::{Connection, END_OF_REPLY};
 use crate::measure::process::pipe_through;
 use features::{FEATURES, VILLAGE};
 

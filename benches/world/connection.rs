@@ -1,20 +1,13 @@
-//! A closed-loop load on one server: each player sends a command as soon as the last is answered.
+//! One client: lines of text in and out, over whatever protocol.
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::os::linux::net::TcpStreamExt;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
-
-use crate::measure::process::Process;
-
-const PATIENCE: Duration = Duration::from_secs(120);
-
-/// A server that has said nothing for this many milliseconds has finished.
-const QUIET_MS: u16 = 150;
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub const END_OF_REPLY: &str = "(end of reply)";
 
@@ -42,7 +35,7 @@ impl Write for Socket {
 }
 
 pub struct Connection {
-    socket: Rc<TcpStream>,
+    pub socket: Rc<TcpStream>,
     wire: Box<dyn Wire>,
     /// The start of a line whose end has not arrived.
     partial: Vec<u8>,
@@ -124,7 +117,7 @@ impl Connection {
     }
 
     /// Reads once. False if nothing was there.
-    fn receive(
+    pub fn receive(
         &mut self,
         buffer: &mut [u8],
         mut hear: impl FnMut(&[u8]) -> Result<()>,
@@ -147,116 +140,4 @@ impl Connection {
         self.partial.extend(&buffer[start..length]);
         Ok(true)
     }
-}
-
-pub struct Load {
-    /// The first player's number, how many are connected, and how many of those send commands.
-    pub first: usize,
-    pub players: usize,
-    pub busy: usize,
-    /// From the player's number and their count of commands so far: the next one, and the exact
-    /// line that ends its reply.
-    pub turn: fn(usize, usize) -> (String, String),
-    /// Every other line must start with one of these.
-    pub other_lines: &'static [&'static str],
-    pub lines_per_command: usize,
-}
-
-pub struct Measured {
-    pub commands: f64,
-    pub cpu_seconds: f64,
-    pub wall_seconds: f64,
-    pub p99_ms: f64,
-}
-
-struct Player {
-    connection: Connection,
-    turns: usize,
-    awaited: Option<(String, Instant)>,
-}
-
-impl Player {
-    fn take_turn(&mut self, load: &Load, number: usize) -> Result<()> {
-        let (command, last_line) = (load.turn)(number, self.turns);
-        self.turns += 1;
-        self.awaited = Some((last_line, Instant::now()));
-        self.connection.send(&command)
-    }
-}
-
-pub fn run(
-    server: &Process,
-    connections: Vec<Connection>,
-    load: &Load,
-    time: Duration,
-) -> Result<Measured> {
-    let epoll = Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?;
-    let mut players = Vec::new();
-    for (index, connection) in (0..).zip(connections) {
-        connection.socket.set_nonblocking(true)?;
-        epoll.add(
-            &connection.socket,
-            EpollEvent::new(EpollFlags::EPOLLIN, index),
-        )?;
-        players.push(Player {
-            connection,
-            turns: 0,
-            awaited: None,
-        });
-    }
-    let mut events = [EpollEvent::empty(); 256];
-    let mut buffer = vec![0; 64 << 10];
-    while let ready @ 1.. = epoll.wait(&mut events, QUIET_MS)? {
-        for event in &events[..ready] {
-            let connection = &mut players[event.data() as usize].connection;
-            connection.receive(&mut buffer, |_| Ok(()))?;
-        }
-    }
-
-    let (cpu_before, start) = (server.cpu_seconds()?, Instant::now());
-    for (index, player) in players.iter_mut().enumerate().take(load.busy) {
-        player.take_turn(load, load.first + index)?;
-    }
-    let (mut latencies, mut lines, mut unanswered) = (Vec::new(), 0, load.busy);
-    while unanswered > 0 || lines < latencies.len() * load.lines_per_command {
-        ensure!(start.elapsed() < time + PATIENCE, "some replies never came");
-        let ready = epoll.wait(&mut events, QUIET_MS)?;
-        for event in &events[..ready] {
-            let index = event.data() as usize;
-            let player = &mut players[index];
-            let before = latencies.len();
-            player.connection.receive(&mut buffer, |line| {
-                lines += 1;
-                match player.awaited.take_if(|(last, _)| last.as_bytes() == line) {
-                    Some((_, sent)) => latencies.push(sent.elapsed()),
-                    None if load
-                        .other_lines
-                        .iter()
-                        .any(|it| line.starts_with(it.as_bytes())) => {}
-                    None => bail!("wrong reply: {}", line.escape_ascii()),
-                }
-                Ok(())
-            })?;
-            if latencies.len() == before {
-                // Spares a server that writes line by line the 40 ms of a delayed acknowledgement.
-                player.connection.socket.set_quickack(true)?;
-            } else if start.elapsed() < time {
-                player.take_turn(load, load.first + index)?;
-            } else {
-                unanswered -= 1;
-            }
-        }
-    }
-    let wall_seconds = start.elapsed().as_secs_f64();
-    ensure!(
-        lines == latencies.len() * load.lines_per_command,
-        "too many lines"
-    );
-    latencies.sort();
-    Ok(Measured {
-        commands: latencies.len() as f64,
-        cpu_seconds: server.cpu_seconds()? - cpu_before,
-        wall_seconds,
-        p99_ms: latencies[latencies.len() * 99 / 100].as_secs_f64() * 1e3,
-    })
 }
