@@ -44,10 +44,8 @@ pub fn furnished_world() -> World {
 pub fn type_lines(world: &mut World, player: ObjectId, lines: &str) {
     for line in lines.lines() {
         world.perform(player, line);
-        for event in world.drain_events() {
-            if let Event::Message(message) = event {
-                assert!(!message.text.as_str().contains(char::is_control));
-            }
+        for message in world.drain_events().flat_map(Event::into_messages) {
+            assert!(!message.text.as_str().contains(char::is_control));
         }
     }
 }

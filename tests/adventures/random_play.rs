@@ -50,11 +50,8 @@ impl Live {
             }
             _ => world.perform(self.player, line),
         }
-        let line = |event| match event {
-            Event::Message(message) => Some(message.text.as_str().to_owned()),
-            Event::Request { .. } => None,
-        };
-        world.drain_events().filter_map(line).collect()
+        let messages = world.drain_events().flat_map(Event::into_messages);
+        messages.map(|it| it.text.as_str().to_owned()).collect()
     }
 
     fn role_after(&mut self, line: &str) -> Role {

@@ -12,6 +12,7 @@ mod passwords;
 mod play;
 mod prefetched;
 mod proofs;
+
 mod requests;
 mod saver;
 mod session;
@@ -21,11 +22,12 @@ mod state;
 pub use engine::{Engine, Options};
 pub use errand::Errands;
 pub use input::{Input, LineSplitter, Source, upload};
-pub use outbox::Output;
+pub use outbox::{Output, Outputs};
 pub use pace::{Allowance, Rate};
 pub use passwords::{PasswordSettings, Passwords};
 pub use play::{Conversation, DISCONNECTED};
 pub use prefetched::spawn_connection;
+
 pub use session::Session;
 pub use state::{Statistics, unix_ms};
 

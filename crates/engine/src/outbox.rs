@@ -1,12 +1,12 @@
 //! One session's output, and how much of it may be shown yet.
 
 use std::cell::RefCell;
-use std::iter::once_with;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use oxlair_adventure::Findings;
-use oxlair_world::{Kind, ObjectId, Preferences, Text, View, clean};
+use oxlair_world::{Kind, ObjectId, Preferences, Prose, Text, View, clean};
+use smallvec::SmallVec;
 
 /// With this much unsent, a session's own commands wait until its client has caught up.
 const PAUSE_AT_BYTES: usize = 256 << 10;
@@ -15,10 +15,11 @@ const PAUSE_AT_BYTES: usize = 256 << 10;
 const ABANDON_AT_BYTES: usize = 4 << 20;
 
 const USUAL_REPLY_LINES: usize = 16;
-
 /// What a front end shows or does, in order.
 pub enum Output {
-    /// A line from the world.
+    /// Ordinary lines from the world.
+    Prose(Prose),
+    /// Any other line from the world.
     Message { kind: Kind, text: Rc<Text> },
     /// A line from the server itself. Unlike a message, a failed commit does not take it back.
     Notice { kind: Kind, text: Rc<Text> },
@@ -38,6 +39,8 @@ pub enum Output {
     Encoded(Box<[u8]>),
 }
 
+pub type Outputs = SmallVec<[Output; 1]>;
+
 impl Output {
     pub fn notice(kind: Kind, text: &str) -> Self {
         Self::Notice {
@@ -55,20 +58,19 @@ impl Output {
         }
     }
 
+    #[inline(always)]
     fn weight(&self) -> usize {
-        Self::weight_holding(match self {
-            Self::Encoded(bytes) => bytes.len(),
-            Self::View(view) => {
-                let lists = [&view.room.things, &view.room.players, &view.inventory];
-                let named = lists.into_iter().flat_map(|list| &list.shown);
-                named.map(|it| size_of_val(it) + it.name.len()).sum()
+        size_of::<Self>()
+            + match self {
+                Self::Prose(prose) => prose.as_str().len(),
+                Self::Encoded(bytes) => bytes.len(),
+                Self::View(view) => {
+                    let lists = [&view.room.things, &view.room.players, &view.inventory];
+                    let named = lists.into_iter().flat_map(|list| &list.shown);
+                    named.map(|it| size_of_val(it) + it.name.len()).sum()
+                }
+                _ => self.line().map_or(0, |(_, text)| text.as_str().len()),
             }
-            _ => self.line().map_or(0, |(_, text)| text.as_str().len()),
-        })
-    }
-
-    fn weight_holding(bytes: usize) -> usize {
-        size_of::<Self>() + bytes
     }
 }
 
@@ -101,7 +103,7 @@ pub struct Watch {
 
 #[derive(Default)]
 struct Stage {
-    outputs: Vec<Output>,
+    outputs: Outputs,
     bytes: usize,
     commands: usize,
     closes: bool,
@@ -110,12 +112,24 @@ struct Stage {
 }
 
 impl Stage {
+    #[inline(always)]
+    fn add(&mut self, mut output: Output) {
+        // A client that has stopped reading must not hold much more than is weighed.
+        if let (Output::Prose(prose), false) = (&mut output, self.outputs.is_empty()) {
+            prose.shrink_to_fit();
+        }
+        if self.outputs.len() == self.outputs.inline_size() {
+            self.outputs.reserve(USUAL_REPLY_LINES - 1);
+        }
+        self.outputs.push(output);
+    }
+
     fn absorb(&mut self, later: &mut Stage) {
-        let mut later = std::mem::take(later);
+        let later = std::mem::take(later);
         if self.outputs.is_empty() {
             self.outputs = later.outputs;
         } else {
-            self.outputs.append(&mut later.outputs);
+            later.outputs.into_iter().for_each(|it| self.add(it));
         }
         self.bytes += later.bytes;
         self.commands += later.commands;
@@ -129,37 +143,17 @@ impl Outbox {
         !std::mem::replace(&mut self.fresh.listed, true)
     }
 
+    #[inline(always)]
     pub fn push(&mut self, output: Output) {
-        if self.admit(output.weight()) {
-            self.fresh.outputs.push(output);
-        }
-    }
-
-    /// The commonest output is built in its place, since copying it there stalls the processor.
-    #[inline(always)]
-    pub fn push_message(&mut self, kind: Kind, text: Rc<Text>) {
-        if self.admit(Output::weight_holding(text.as_str().len())) {
-            let message = once_with(|| Output::Message { kind, text });
-            self.fresh.outputs.extend(message);
-        }
-    }
-
-    /// False if no more output is taken.
-    #[inline(always)]
-    fn admit(&mut self, weight: usize) -> bool {
         if self.closed || self.abandoned {
-            return false;
+            return;
         }
         if self.writing && self.bytes() > ABANDON_AT_BYTES {
             self.abandoned = true;
-            self.wake();
-            return false;
+            return self.wake();
         }
-        self.fresh.bytes += weight;
-        if self.fresh.outputs.capacity() == 0 {
-            self.fresh.outputs = Vec::with_capacity(USUAL_REPLY_LINES);
-        }
-        true
+        self.fresh.bytes += output.weight();
+        self.fresh.add(output);
     }
 
     pub fn count_command(&mut self) {
@@ -186,8 +180,12 @@ impl Outbox {
     /// in the place of the first.
     pub fn retract(&mut self, apology: impl FnOnce(usize) -> Output) {
         let stage = &mut self.committing;
-        let is_message =
-            |output: &Output| matches!(output, Output::Message { .. } | Output::View(_));
+        let is_message = |output: &Output| {
+            matches!(
+                output,
+                Output::Prose(_) | Output::Message { .. } | Output::View(_)
+            )
+        };
         self.watch = self.watch.take().map(|_| Watch::default());
 
         let first = stage.outputs.iter().position(is_message);
@@ -199,7 +197,7 @@ impl Outbox {
         stage.bytes = stage.outputs.iter().map(Output::weight).sum();
     }
 
-    pub fn poll_released(&mut self, context: &Context<'_>) -> Poll<Option<Vec<Output>>> {
+    pub fn poll_released(&mut self, context: &Context<'_>) -> Poll<Option<Outputs>> {
         let nudged = std::mem::take(&mut self.nudged);
         self.writing = nudged || !self.released.outputs.is_empty();
         if self.writing {

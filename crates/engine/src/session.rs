@@ -9,7 +9,7 @@ use std::task::Poll;
 use oxlair_world::{Footprint, Kind, ObjectId, Refusal, World};
 
 use crate::engine::Engine;
-use crate::outbox::{Output, SharedOutbox};
+use crate::outbox::{Output, Outputs, SharedOutbox};
 use crate::play::STOPPING;
 
 /// Dropping a session disconnects its player.
@@ -69,13 +69,14 @@ impl Session {
                 tracing::info!("dropped a client that had stopped reading");
                 return Poll::Ready(());
             }
+
             write.as_mut().poll(context)
         })
         .await;
     }
 
     /// All that may be shown now, to be sent in one write. None once the session has closed.
-    pub async fn outputs(&self) -> Option<Vec<Output>> {
+    pub async fn outputs(&self) -> Option<Outputs> {
         poll_fn(|context| self.outbox.borrow_mut().poll_released(context)).await
     }
 

@@ -101,24 +101,23 @@ impl State {
     }
 
     fn deliver(&mut self) -> Vec<Request> {
-        let (mut requests, mut listener, mut outbox) = (Vec::new(), ObjectId::NOTHING, None);
+        let mut requests = Vec::new();
         for event in self.world.drain_events() {
-            match event {
+            let (to, output) = match event {
                 Event::Message(Message { to, kind, text, .. }) => {
-                    // Most lines go to the same player as the one before.
-                    if to != listener {
-                        drop(outbox);
-                        listener = to;
-                        outbox = self.players.get(&listener).map(|it| self.fresh.open(it));
-                    }
-                    if let Some(outbox) = &mut outbox {
-                        outbox.push_message(kind, text);
-                    }
+                    (to, Output::Message { kind, text })
                 }
-                Event::Request { request, .. } => match *request {
-                    Request::Audit(line) => audit(self.folder.as_ref(), &line),
-                    request => requests.push(request),
-                },
+                Event::Prose { to, prose, .. } => (to, Output::Prose(prose)),
+                Event::Request { request, .. } => {
+                    match *request {
+                        Request::Audit(line) => audit(self.folder.as_ref(), &line),
+                        request => requests.push(request),
+                    }
+                    continue;
+                }
+            };
+            if let Some(outbox) = self.players.get(&to) {
+                self.fresh.open(outbox).push(output);
             }
         }
         requests

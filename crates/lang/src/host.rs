@@ -1,5 +1,6 @@
 //! What a running program needs from its surroundings.
 
+use crate::spare::SpareTexts;
 use crate::{Attribute, Edit, Member, ObjectId, Outcome, Stop, StopKind, Value};
 
 pub trait Host {
@@ -62,11 +63,12 @@ pub(crate) type Registers = [Value; 256];
 /// Copying, comparing or scanning this many bytes takes about as long as one step.
 const BYTES_PER_STEP: usize = 16;
 
-/// The step budget of one transaction, and the machine's spare registers.
+/// The step budget of one transaction, and memory that the machine uses again and again.
 #[derive(Default)]
 pub struct Meter {
     steps_left: i64,
     pub(crate) spare_registers: Vec<Box<Registers>>,
+    pub(crate) spare_texts: SpareTexts,
 }
 
 impl Meter {
@@ -78,6 +80,7 @@ impl Meter {
 
     pub fn refill(&mut self, steps: u64) {
         self.steps_left = steps.min(i64::MAX as u64) as i64;
+        self.spare_texts.rewind();
     }
 
     pub fn steps_left(&self) -> u64 {

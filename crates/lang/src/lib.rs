@@ -7,6 +7,7 @@ mod compile;
 mod host;
 mod machine;
 mod member;
+mod spare;
 mod stop;
 pub mod syntax;
 mod template;

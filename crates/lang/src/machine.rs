@@ -244,7 +244,11 @@ impl<'a, H: Host> Machine<'a, H> {
                     truth,
                     target,
                 } => {
-                    if r![test].is_true() == truth {
+                    let holds = match r![test] {
+                        Value::Number(number) => number != 0,
+                        ref other => is_true(other),
+                    };
+                    if holds == truth {
                         *rest = onward(target);
                     }
                 }
@@ -298,6 +302,12 @@ impl<'a, H: Host> Machine<'a, H> {
 const EDIT_STEPS: usize = 6;
 /// What allocating a string, list or map and later freeing it costs.
 const NEW_VALUE_STEPS: usize = 4;
+
+/// Kept apart, so that testing a number takes no jump table.
+#[inline(never)]
+fn is_true(value: &Value) -> bool {
+    value.is_true()
+}
 
 #[inline(always)]
 fn put_number(register: &mut Value, number: i64) {
@@ -415,8 +425,10 @@ fn next_item(r: &mut Registers, base: Register) -> bool {
     else {
         return false;
     };
-    let Some(item) = list.items().get(at as usize).cloned() else {
-        return false;
+    let item = match list.items().get(at as usize) {
+        Some(&Value::Object(object)) => Value::Object(object),
+        Some(other) => other.clone(),
+        None => return false,
     };
     put_number(&mut r[base as usize], at + 1);
     r[base.wrapping_add(2) as usize] = item;

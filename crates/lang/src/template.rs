@@ -52,20 +52,18 @@ impl Template {
         check_size(bytes)?;
         meter.owe(self.steps);
         meter.charge_bytes(bytes)?;
-        // Built where it will stay: moving it just after it is written stalls the processor.
-        let mut shared = Rc::default();
-        let joined = Rc::make_mut(&mut shared);
-        *joined = Text::with_capacity(bytes);
-        for gap in &self.gaps {
-            let part = &mut registers[gap.register as usize];
-            joined.push_str(&gap.before);
-            joined.push(part.text()?);
-            if !gap.is_variable {
-                *part = Value::default();
+        meter.spare_texts.build(bytes, |joined| {
+            for gap in &self.gaps {
+                let part = &mut registers[gap.register as usize];
+                joined.push_str(&gap.before);
+                joined.push(part.text()?);
+                if !gap.is_variable {
+                    *part = Value::default();
+                }
             }
-        }
-        joined.push_str(&self.tail);
-        Ok(shared)
+            joined.push_str(&self.tail);
+            Ok(())
+        })
     }
 }
 

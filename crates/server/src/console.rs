@@ -81,6 +81,8 @@ async fn show(session: &Session, terminal: Terminal, mut print: Printer) -> io::
         for output in outputs {
             if let Some((kind, text)) = output.line() {
                 shown.render(kind, text, "\n", &mut out);
+            } else if let Output::Prose(prose) = &output {
+                shown.render_prose(prose, "\n", &mut out);
             } else if let Output::Preferences(wanted) = output
                 && io::stdout().is_terminal()
             {

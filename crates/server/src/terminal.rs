@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use oxlair_world::{Colour, Kind, Preferences, Text};
+use oxlair_world::{Colour, Kind, Preferences, Prose, Text};
 use textwrap::WordSeparator;
 use textwrap::core::{Word, break_words};
 use textwrap::wrap_algorithms::wrap_first_fit;
@@ -40,34 +40,20 @@ impl Terminal {
         if self.screen_reader && kind == Kind::Listing && is_drawing(whole) {
             return;
         }
-        let width = self.width.map(usize::from).filter(|&width| {
-            // No character is wider than its bytes, so most lines need no measuring.
-            whole.len() > width && width >= NARROWEST && !matches!(kind, Kind::Listing)
-        });
-        match width {
-            Some(width) => self.render_wrapped(kind, text, width, line_end, out),
-            None => {
-                self.paint(kind, text, 0..whole.len(), out);
-                out.extend(line_end.as_bytes());
-            }
-        }
+        let paint = |part, out: &mut Vec<u8>| self.paint(kind, text, part, out);
+        let width = self.width.filter(|_| kind != Kind::Listing);
+        lay_out(whole, width, line_end, out, paint);
     }
 
-    #[inline(never)]
-    fn render_wrapped(
-        self,
-        kind: Kind,
-        text: &Text,
-        width: usize,
-        line_end: &str,
-        out: &mut Vec<u8>,
-    ) {
-        for (number, part) in wrap(text.as_str(), width).into_iter().enumerate() {
-            if number > 0 {
-                out.extend(INDENT.as_bytes());
-            }
-            self.paint(kind, text, part, out);
-            out.extend(line_end.as_bytes());
+    #[inline(always)]
+    pub fn render_prose(self, prose: &Prose, line_end: &str, out: &mut Vec<u8>) {
+        let is_narrow_enough = |width| prose.longest_line() <= usize::from(width);
+        if line_end == Prose::LINE_END && self.width.is_none_or(is_narrow_enough) {
+            return out.extend(prose.as_str().as_bytes());
+        }
+        for line in prose.lines() {
+            let paint = |part, out: &mut Vec<u8>| out.extend(&line.as_bytes()[part]);
+            lay_out(line, self.width, line_end, out, paint);
         }
     }
 
@@ -77,6 +63,34 @@ impl Terminal {
             paint_runs(kind, text, part, out);
         } else {
             out.extend(&text.as_str().as_bytes()[part]);
+        }
+    }
+}
+
+/// `paint` writes some of the line's bytes.
+#[inline(always)]
+fn lay_out(
+    line: &str,
+    width: Option<u16>,
+    line_end: &str,
+    out: &mut Vec<u8>,
+    paint: impl Fn(Range<usize>, &mut Vec<u8>),
+) {
+    // No character is wider than its bytes, so most lines need no measuring.
+    let is_needed = |&width: &usize| line.len() > width && width >= NARROWEST;
+    match width.map(usize::from).filter(is_needed) {
+        Some(width) => {
+            for (number, part) in wrap(line, width).into_iter().enumerate() {
+                if number > 0 {
+                    out.extend(INDENT.as_bytes());
+                }
+                paint(part, out);
+                out.extend(line_end.as_bytes());
+            }
+        }
+        None => {
+            paint(0..line.len(), out);
+            out.extend(line_end.as_bytes());
         }
     }
 }
@@ -128,6 +142,7 @@ fn escape(colour: Colour) -> &'static str {
 }
 
 /// The bytes of each line, without the spaces at which it broke.
+#[inline(never)]
 fn wrap(text: &str, width: usize) -> Vec<Range<usize>> {
     let hanging = width - INDENT.len();
     let words = break_words(WordSeparator::AsciiSpace.find_words(text), hanging);

@@ -184,11 +184,13 @@ impl<'a> Stage<'a> {
         let events: Vec<_> = self.world.drain_events().collect();
         for event in events {
             match event {
-                Event::Message(message) => {
-                    self.errors += usize::from(matches!(message.kind, Kind::Error));
-                    self.receive(message.to, message.text.as_str());
-                }
                 Event::Request { player, request } => self.grant(player, *request),
+                lines => {
+                    for message in lines.into_messages() {
+                        self.errors += usize::from(matches!(message.kind, Kind::Error));
+                        self.receive(message.to, message.text.as_str());
+                    }
+                }
             }
         }
     }

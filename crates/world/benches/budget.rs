@@ -153,10 +153,10 @@ fn replies(world: &mut World, line: &str) -> Vec<String> {
 
 fn replies_to(world: &mut World, player: ObjectId, line: &str) -> Vec<String> {
     world.perform(player, line);
-    let messages = world.drain_events().filter_map(|event| match event {
-        Event::Message(message) if message.to == player => Some(message.text.as_str().to_owned()),
-        _ => None,
-    });
+    let messages = world.drain_events().flat_map(Event::into_messages);
+    let messages = messages
+        .filter(|it| it.to == player)
+        .map(|it| it.text.as_str().to_owned());
     messages.collect()
 }
 

@@ -3,10 +3,19 @@
 use std::rc::Rc;
 
 use oxlair_lang::{ObjectId, Outcome, Stop, StopKind, Text};
+use smallvec::SmallVec;
+
+use crate::Prose;
 
 #[derive(Clone, Debug)]
 pub enum Event {
     Message(Message),
+    /// Several messages of [`Kind::Plain`] in a row.
+    Prose {
+        to: ObjectId,
+        source: ObjectId,
+        prose: Prose,
+    },
     /// Work that only the shell can do. The player's right to ask has been checked.
     Request {
         player: ObjectId,
@@ -16,12 +25,41 @@ pub enum Event {
 
 impl Event {
     #[inline]
-    pub(crate) fn message(&self) -> Option<&Message> {
+    pub(crate) fn envelope(&self) -> Option<Envelope> {
+        let (to, source, kind) = match *self {
+            Self::Message(Message {
+                to, source, kind, ..
+            }) => (to, source, kind),
+            Self::Prose { to, source, .. } => (to, source, Kind::Plain),
+            Self::Request { .. } => return None,
+        };
+        Some(Envelope { to, source, kind })
+    }
+
+    /// Its lines one by one, for a reader that is in no hurry.
+    pub fn into_messages(self) -> SmallVec<[Message; 1]> {
         match self {
-            Self::Message(message) => Some(message),
-            Self::Request { .. } => None,
+            Self::Message(message) => [message].into(),
+            Self::Prose { to, source, prose } => {
+                let message = |line| Message {
+                    to,
+                    source,
+                    kind: Kind::Plain,
+                    text: Rc::new(Text::from(line)),
+                };
+                prose.lines().map(message).collect()
+            }
+            Self::Request { .. } => SmallVec::new(),
         }
     }
+}
+
+/// What an event says of its lines, as in [`Message`].
+#[derive(Clone, Copy)]
+pub(crate) struct Envelope {
+    pub to: ObjectId,
+    pub source: ObjectId,
+    pub kind: Kind,
 }
 
 /// One line for one connected player. It holds no control character.

@@ -7,14 +7,14 @@ use std::rc::Rc;
 use oxlair_lang::{ObjectId, Text};
 
 use crate::commands::{Typing, Undo};
-use crate::{Event, Footprint, Kind, Message, World};
+use crate::event::Envelope;
+use crate::{Event, Footprint, Kind, World};
 
 const REMEMBERED_TALK: usize = 64;
 /// Enough to trace a line that has scrolled a screen or two.
 const TRAIL_BYTES: usize = 3 << 10;
 /// About what the description of a room comes to.
 const USUAL_REPLY_BYTES: u16 = 384;
-const USUAL_REPLY_LINES: u16 = 12;
 
 pub(crate) struct Session {
     pub connected_at: u64,
@@ -45,8 +45,13 @@ impl Session {
     }
 
     #[inline]
-    fn remember(&mut self, message: &Message) {
-        self.trail.push(message.source, message.text.as_str());
+    fn remember(&mut self, source: ObjectId, event: &Event) {
+        let message = match event {
+            Event::Message(message) => message,
+            Event::Prose { prose, .. } => return self.trail.push(source, prose.as_str()),
+            Event::Request { .. } => return,
+        };
+        self.trail.push(source, message.text.as_str());
         if matches!(message.kind, Kind::Speech | Kind::Page) {
             if self.talk.len() == REMEMBERED_TALK {
                 self.talk.pop_front();
@@ -63,15 +68,12 @@ impl World {
     }
 
     pub(crate) fn remember_lines(&mut self) {
-        let mut listener: Option<(ObjectId, &mut Session)> = None;
-        let messages = self.events.iter().filter_map(Event::message);
-        for message in messages.filter(|message| message.source != ObjectId::NOTHING) {
-            // Most lines go to the same player as the one before.
-            if listener.as_ref().is_none_or(|(to, _)| *to != message.to) {
-                listener = Some(message.to).zip(self.sessions.get_mut(&message.to));
-            }
-            if let Some((_, session)) = &mut listener {
-                session.remember(message);
+        for event in &self.events {
+            if let Some(Envelope { to, source, .. }) = event.envelope()
+                && source != ObjectId::NOTHING
+                && let Some(session) = self.sessions.get_mut(&to)
+            {
+                session.remember(source, event);
             }
         }
     }
@@ -88,18 +90,18 @@ pub(crate) struct Trail {
 #[derive(Default)]
 struct Lines {
     text: String,
-    /// Who sent each line, and its length.
+    /// Who sent each line or piece of prose, and its length.
     senders: Vec<(ObjectId, u32)>,
 }
 
 impl Trail {
     #[inline]
-    fn push(&mut self, source: ObjectId, line: &str) {
+    fn push(&mut self, source: ObjectId, piece: &str) {
         if self.newer.text.len() + self.newer.senders.len() > TRAIL_BYTES {
             self.forget_older();
         }
-        self.newer.text.push_str(line);
-        self.newer.senders.push((source, line.len() as u32));
+        self.newer.text.push_str(piece);
+        self.newer.senders.push((source, piece.len() as u32));
     }
 
     #[cold]
@@ -118,18 +120,19 @@ impl Trail {
         );
         footprint.note_bytes(
             self.newer.senders.as_ptr_range().end.cast(),
-            USUAL_REPLY_LINES * size_of::<(ObjectId, u32)>() as u16,
+            size_of::<(ObjectId, u32)>() as u16,
         );
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = (ObjectId, &str)> {
-        [&self.newer, &self.older].into_iter().flat_map(|lines| {
+        let pieces = [&self.newer, &self.older].into_iter().flat_map(|lines| {
             let senders = lines.senders.iter().rev();
             senders.scan(lines.text.as_str(), |rest, &(source, length)| {
-                let line;
-                (*rest, line) = rest.split_at(rest.len() - length as usize);
-                Some((source, line))
+                let piece;
+                (*rest, piece) = rest.split_at(rest.len() - length as usize);
+                Some((source, piece))
             })
-        })
+        });
+        pieces.flat_map(|(source, piece)| piece.lines().rev().map(move |line| (source, line)))
     }
 }

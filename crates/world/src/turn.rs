@@ -97,6 +97,7 @@ pub struct Savepoint {
 impl World {
     #[inline]
     pub(crate) fn mark(&mut self) -> Savepoint {
+        self.sealed_events = self.events.len();
         Savepoint {
             journal: self.db.mark(),
             events: self.events.len(),

@@ -31,6 +31,8 @@ pub struct World {
     pub(crate) meter: Meter,
     pub(crate) turn: Turn,
     pub(crate) events: Vec<Event>,
+    /// Those before this may be rolled back to, so later lines cannot join them.
+    pub(crate) sealed_events: usize,
     pub(crate) sessions: HashMap<ObjectId, Session>,
     pub(crate) background: Background,
     pub(crate) saving: Saving,
@@ -92,6 +94,7 @@ impl World {
             meter: Meter::default(),
             turn: Turn::default(),
             events: Vec::new(),
+            sealed_events: 0,
             sessions: HashMap::new(),
             background: Background::default(),
             saving: Saving::default(),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{MAX_VALUE_DEPTH, Value, check_size};
+use super::{MAX_VALUE_DEPTH, ObjectId, SLOT_BYTES, Value, check_size};
 use crate::{Meter, Outcome, fault};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -31,6 +31,18 @@ impl List {
         };
         check_size(list.size)?;
         Ok(Value::List(Rc::new(list)))
+    }
+
+    #[inline]
+    pub fn of_objects(objects: impl Iterator<Item = ObjectId>, capacity: usize) -> Value {
+        let mut items = Vec::with_capacity(capacity);
+        objects.for_each(|object| items.push(object.into()));
+        let size = items.len() * SLOT_BYTES;
+        Value::List(Rc::new(Self {
+            items,
+            size,
+            inner_depth: 0,
+        }))
     }
 
     #[inline]

@@ -70,6 +70,12 @@ impl Text {
         String::with_capacity(bytes).into()
     }
 
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.characters.clear();
+        self.marks.clear();
+    }
+
     /// A copy of `plain`, in the memory of `spare` if nothing else still holds that.
     #[inline]
     pub fn refill(spare: &mut Rc<Self>, plain: &str) -> Rc<Self> {

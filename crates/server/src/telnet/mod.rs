@@ -17,7 +17,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use oxlair_engine::{Errands, Input, LineSplitter, Output, Session, Source};
+use oxlair_engine::{Errands, Input, LineSplitter, Output, Outputs, Session, Source};
 use oxlair_world::{Kind, Preferences};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::timeout;
@@ -198,7 +198,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    async fn next_outputs(&mut self) -> Option<Vec<Output>> {
+    async fn next_outputs(&mut self) -> Option<Outputs> {
         let session = self.link.session;
         if let Some(compressor) = self.compressor.as_mut().filter(|it| it.is_awake()) {
             match Box::pin(timeout(COMPRESSOR_REST, session.outputs())).await {
@@ -210,7 +210,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Text needs no escaping, since UTF-8 never holds the byte that begins a telnet command.
-    fn encode(&mut self, outputs: Vec<Output>, is_last: bool) -> Vec<u8> {
+    fn encode(&mut self, outputs: Outputs, is_last: bool) -> Vec<u8> {
         let mut options = self.link.options.borrow_mut();
         let mut out = self.link.host.spare_buffer.take();
         if !options.replies.is_empty() {
@@ -220,6 +220,12 @@ impl<'a> Writer<'a> {
         let mut has_lines = false;
         for output in &outputs {
             match output {
+                Output::Prose(prose) => {
+                    has_lines = true;
+                    let start = out.len();
+                    terminal.render_prose(prose, LINE_END, &mut out);
+                    options.charset.restrict(&mut out, start);
+                }
                 Output::Message { kind, text } | Output::Notice { kind, text } => {
                     has_lines = true;
                     let start = out.len();

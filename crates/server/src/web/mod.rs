@@ -3,6 +3,7 @@
 mod cookie;
 mod download;
 mod files;
+mod frames;
 mod origin;
 mod protocol;
 mod session;

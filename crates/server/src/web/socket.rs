@@ -19,6 +19,7 @@ use tokio::time::timeout;
 
 use super::Caller;
 use super::cookie::Cookie;
+use super::frames::frames;
 use super::origin::OwnPage;
 use super::protocol::{Event, Incoming, Question};
 use crate::gate::Pass;
@@ -30,9 +31,6 @@ const MAX_INCOMING_BYTES: usize = 160 << 10;
 
 /// Every idle connection keeps one of these.
 const READ_BYTES: usize = 256;
-
-/// A long reply is cut into frames of about this size, since the socket keeps room for its largest.
-const FRAME_BYTES: usize = 1 << 10;
 
 /// Proxies commonly drop a socket that has been silent for a minute.
 const KEEPALIVE: Duration = Duration::from_secs(45);
@@ -156,8 +154,7 @@ impl<'a> Link<'a> {
         loop {
             match timeout(KEEPALIVE, self.session.outputs()).await {
                 Ok(Some(outputs)) => {
-                    let mut outputs = outputs.into_iter();
-                    while let Some(frame) = next_frame(&mut outputs) {
+                    for frame in frames(outputs) {
                         let feed = sink.feed(Message::text(frame));
                         self.host.unless_stalled(feed).await.ok()?.ok()?;
                     }
@@ -168,32 +165,6 @@ impl<'a> Link<'a> {
             self.host.unless_stalled(sink.flush()).await.ok()?.ok()?;
         }
     }
-}
-
-fn next_frame(outputs: &mut impl Iterator<Item = Output>) -> Option<String> {
-    let mut frame = Vec::new();
-    while frame.len() < FRAME_BYTES
-        && let Some(output) = outputs.next()
-    {
-        if frame.is_empty() {
-            frame.reserve(2 * FRAME_BYTES);
-            frame.push(b'[');
-        }
-        match (&output, output.line()) {
-            (Output::Encoded(bytes), _) => frame.extend(bytes),
-            (Output::View(view), _) => Event::View(view).write(&mut frame),
-            (Output::Proof(findings), _) => Event::Proof(findings).write(&mut frame),
-            (Output::Preferences(wanted), _) => {
-                Event::Colour(wanted.colour != Some(false)).write(&mut frame);
-            }
-            (_, Some((kind, text))) => Event::line(kind, text).write(&mut frame),
-            _ => continue,
-        }
-        frame.push(b',');
-    }
-    frame.pop_if(|last| *last == b',')?;
-    frame.push(b']');
-    Some(String::from_utf8(frame).expect("JSON is UTF-8"))
 }
 
 struct Reader<'a> {

@@ -23,7 +23,7 @@ impl World {
     /// covers whispers, channels and mail as well as speech, whoever programmed them.
     pub(crate) fn spare_listeners(&mut self, actor: ObjectId, first_event: usize) {
         // Most commands reach nobody else, and then the account need not be fetched from memory.
-        let reaches_another = |event: &Event| matches!(event, Event::Message(it) if it.to != actor);
+        let reaches_another = |event: &Event| event.envelope().is_some_and(|it| it.to != actor);
         if !self.events.iter().skip(first_event).any(reaches_another) {
             return;
         }
@@ -33,15 +33,14 @@ impl World {
         if (!account.muted && account.ignored_by.is_empty()) || self.db.is_wizard(actor) {
             return;
         }
-        let is_spared = |event: &mut Event| match event {
-            Event::Message(message) => {
+        let is_spared = |event: &mut Event| {
+            event.envelope().is_some_and(|message| {
                 let is_muted = account.muted && !self.db.is_wizard(message.to);
                 (is_muted || account.ignored_by.contains(&message.to))
                     && message.to != actor
                     && message.source != ObjectId::NOTHING
                     && message.kind != Kind::Presence
-            }
-            Event::Request { .. } => false,
+            })
         };
         self.events
             .extract_if(first_event.., is_spared)
@@ -62,8 +61,17 @@ impl World {
         let Some(property) = self.db.property_named(place, "description") else {
             return;
         };
-        let description = self.db.value(place, property).str().ok();
-        let is_description = |event: &mut Event| matches!(event, Event::Message(it) if it.to == player && Some(it.text.as_str()) == description);
+        let Ok(description) = self.db.value(place, property).str() else {
+            return;
+        };
+        let is_description = |event: &mut Event| match event {
+            Event::Message(it) => it.to == player && it.text.as_str() == description,
+            Event::Prose { to, prose, .. } if *to == player => {
+                prose.remove(description);
+                prose.as_str().is_empty()
+            }
+            _ => false,
+        };
         self.events
             .extract_if(first_event.., is_description)
             .for_each(drop);

@@ -175,6 +175,7 @@ impl Database {
     }
 
     /// In order of number.
+    #[inline]
     pub fn contents(&self, object: ObjectId) -> impl ExactSizeIterator<Item = ObjectId> {
         self.note(Read::Contents(object));
         let inside = self
@@ -187,6 +188,7 @@ impl Database {
             .copied()
     }
 
+    #[inline]
     pub fn visible_contents(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
         self.contents(object)
             .filter(|&thing| !self.flag(thing, Flag::Dark))

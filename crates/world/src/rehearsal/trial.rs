@@ -243,15 +243,12 @@ impl Rehearsal {
         changes.extend(ended.map(|ended| (Part::Ending, Content::ending(ended.won))));
 
         let is_stock = self.is_stock(attempt, watch);
-        let lines = self.world.events.drain(..).filter_map(|event| match event {
-            Event::Message(message) => Some(message.text),
-            _ => None,
-        });
+        let messages = self.world.events.drain(..).flat_map(Event::into_messages);
         Take {
             changes,
             renumbers,
             race,
-            lines: lines.collect(),
+            lines: messages.map(|message| message.text).collect(),
             is_stock,
         }
     }

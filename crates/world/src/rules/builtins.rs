@@ -1,10 +1,8 @@
 //! The built-ins that need a world.
 
-use std::rc::Rc;
-
 use oxlair_lang::builtins::Table;
 use oxlair_lang::{
-    ClassId, Flag, Holder, Member, ObjectId, Outcome, Stop, StopKind, Value, builtins, fault,
+    ClassId, Flag, Holder, List, Member, ObjectId, Outcome, Stop, StopKind, Value, builtins, fault,
 };
 
 use crate::World;
@@ -89,18 +87,12 @@ fn announce(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
 fn contents(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {
     let (db, place) = (&world.db, arguments[0].object()?);
     db.slot(place)?;
-    let (all, dark_too) = (
-        db.contents(place),
-        arguments.get(1).is_some_and(Value::is_true),
-    );
-    world.meter.charge(2 * all.len())?;
-    let mut things = Vec::with_capacity(all.len());
-    for thing in all {
-        if dark_too || !db.flag(thing, Flag::Dark) {
-            things.push(thing.into());
-        }
-    }
-    Ok(Value::List(Rc::new(things.into())))
+    let count = db.contents(place).len();
+    world.meter.charge(2 * count)?;
+    Ok(match arguments.get(1).is_some_and(Value::is_true) {
+        true => List::of_objects(db.contents(place), count),
+        false => List::of_objects(db.visible_contents(place), count),
+    })
 }
 
 fn things_in(world: &mut World, arguments: &mut [Value]) -> Outcome<Value> {

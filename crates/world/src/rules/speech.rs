@@ -1,13 +1,13 @@
 //! Sending lines, and saying who they came from.
 
-use std::iter::once_with;
 use std::rc::Rc;
 
 use oxlair_lang::{Flag, ObjectId, Outcome, Text, Value, fault};
 use unicode_security::{GeneralSecurityProfile, skeleton};
 
+use crate::prose::MAX_PROSE_BYTES;
 use crate::turn::Cause;
-use crate::{Event, Kind, Message, World};
+use crate::{Event, Kind, Message, Prose, World};
 
 /// A line also costs a step for each byte, so one command cannot send a player more than a
 /// megabyte and get them cut off as a client that does not read.
@@ -38,19 +38,45 @@ fn legible_first_word(name: &str) -> Option<&str> {
 }
 
 impl World {
-    #[inline(always)]
     pub(crate) fn send(&mut self, to: ObjectId, source: ObjectId, kind: Kind, text: Rc<Text>) {
         self.meter.owe(LINE_STEPS + text.size());
         if self.db.is_connected(to) {
-            // Unlike `push`, this builds it in its place, with no stall to copy it there.
-            self.events.extend(once_with(|| {
-                Event::Message(Message {
-                    to,
-                    source,
-                    kind,
-                    text,
-                })
+            self.events.push(Event::Message(Message {
+                to,
+                source,
+                kind,
+                text,
             }));
+        }
+    }
+
+    #[inline(always)]
+    fn send_prose(&mut self, to: ObjectId, source: ObjectId, line: &str) {
+        self.meter.owe(LINE_STEPS + line.len());
+        let is_open = self.events.len() > self.sealed_events;
+        match self.events.last_mut() {
+            Some(Event::Prose {
+                to: listener,
+                source: sender,
+                prose,
+            }) if is_open && (*listener, *sender) == (to, source) && prose.has_room_for(line) => {
+                prose.push(line)
+            }
+            _ => self.begin_prose(to, source, line),
+        }
+    }
+
+    #[inline(never)]
+    fn begin_prose(&mut self, to: ObjectId, source: ObjectId, line: &str) {
+        if self.db.is_connected(to) {
+            // Among other events it is likely to stay one line.
+            let capacity = if self.events.is_empty() {
+                MAX_PROSE_BYTES
+            } else {
+                0
+            };
+            let prose = Prose::beginning_with(line, capacity);
+            self.events.push(Event::Prose { to, source, prose });
         }
     }
 
@@ -155,7 +181,10 @@ impl World {
         if self.turn.overhears && this != player && !self.rights_control(self.db.location(player)) {
             return self.notify(player, text);
         }
-        self.send(player, this, Kind::Plain, text.clone());
+        match Prose::line_from(text) {
+            Some(line) => self.send_prose(player, this, line),
+            None => self.send(player, this, Kind::Plain, text.clone()),
+        }
     }
 
     #[inline(never)]

@@ -58,10 +58,7 @@ impl Bench {
     }
 
     pub fn messages(&mut self) -> Vec<Message> {
-        let messages = self.world.drain_events().filter_map(|event| match event {
-            Event::Message(message) => Some(message),
-            Event::Request { .. } => None,
-        });
+        let messages = self.world.drain_events().flat_map(Event::into_messages);
         messages
             .inspect(|message| {
                 assert!(

@@ -21,13 +21,11 @@ impl Builder {
     pub fn types(&mut self, line: &str) -> String {
         self.world.perform(self.player, line);
         let mut reply = String::new();
-        for event in self.world.drain_events() {
-            if let Event::Message(message) = event {
-                let text = message.text.as_str();
-                assert_ne!(message.kind, Kind::Error, "`{line}` gave: {text}");
-                reply += text;
-                reply += "\n";
-            }
+        for message in self.world.drain_events().flat_map(Event::into_messages) {
+            let text = message.text.as_str();
+            assert_ne!(message.kind, Kind::Error, "`{line}` gave: {text}");
+            reply += text;
+            reply += "\n";
         }
         reply
     }
