@@ -241,6 +241,7 @@ impl Engine {
     async fn end_rounds(self) {
         loop {
             self.0.stirred.notified().await;
+            self.gather_crowd().await;
             self.0.state.borrow_mut().dispatch();
             if next_wake(&self.0.state.borrow()) < self.0.alarm_at.get() {
                 self.0.alarm.notify_one();
@@ -250,6 +251,15 @@ impl Engine {
                 tokio::task::yield_now().await;
                 self.0.stirred.notify_one();
             }
+        }
+    }
+
+    /// Takes in further rounds while a crowd is talking, so that each listener is written to once.
+    async fn gather_crowd(&self) {
+        let mut rounds = 1;
+        while self.0.state.borrow().is_crowd_talking(rounds) {
+            tokio::task::yield_now().await;
+            rounds += 1;
         }
     }
 

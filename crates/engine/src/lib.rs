@@ -11,6 +11,7 @@ mod pace;
 mod passwords;
 mod play;
 mod prefetched;
+mod prompt;
 mod proofs;
 
 mod requests;
@@ -33,14 +34,14 @@ pub use state::{Statistics, unix_ms};
 
 /// How many connections are served before their replies are written. Many more, and the replies
 /// have left the processor's cache by then.
-const ROUND: usize = 64;
+const ROUND: usize = 32;
 
 /// The runtime that an [`Engine`] needs. Its tasks all run on the calling thread.
 pub fn runtime() -> std::io::Result<tokio::runtime::LocalRuntime> {
     tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_io_events_per_tick(ROUND)
-        .event_interval(4 * ROUND as u32)
+        .event_interval(8 * ROUND as u32)
         .build_local(Default::default())
 }
 

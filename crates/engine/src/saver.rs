@@ -7,6 +7,8 @@ use oxlair_store::{Error, Store};
 use oxlair_world::Write;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+use crate::prompt::wake_promptly;
+
 /// How often a disk that has failed is tried again.
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -43,6 +45,7 @@ impl Saver {
 }
 
 fn save(mut store: Store, batches: &mpsc::Receiver<Vec<Write>>, reports: &UnboundedSender<Report>) {
+    wake_promptly();
     let report = |report| drop(reports.send(report));
     while let Ok(batch) = batches.recv() {
         let start = Instant::now();

@@ -11,6 +11,7 @@ use oxlair_world::{Event, Footprint, Kind, Message, ObjectId, Request, View, Wor
 use rustc_hash::FxHashMap;
 use tokio::sync::oneshot;
 
+use crate::ROUND;
 use crate::outbox::{Outbox, Output, SharedOutbox, Watch};
 use crate::play::DISCONNECTED;
 use crate::saver::{Report, Saver};
@@ -18,6 +19,9 @@ use crate::saver::{Report, Saver};
 /// While one commit is under way, this much of the world's time may pile up behind it. That bounds
 /// the undo record and the held replies when the disk is slow.
 const MAX_BACKLOG: Duration = Duration::from_millis(100);
+
+/// A crowd's lines are held for more to join them only until the world has worked this long.
+const GATHERING_TIME: Duration = Duration::from_millis(1);
 
 /// A view runs a builder's code, so a crowd's views are spread over rounds of at most this long.
 const VIEW_TIME: Duration = Duration::from_millis(1);
@@ -42,6 +46,9 @@ pub struct Statistics {
 struct Waiting {
     outboxes: Vec<SharedOutbox>,
     callers: Vec<oneshot::Sender<bool>>,
+    /// How many commands they have run, and how long all the work took.
+    commands: usize,
+    time: Duration,
 }
 
 pub struct State {
@@ -126,6 +133,21 @@ impl State {
     pub fn charge(&mut self, time: Duration) {
         self.statistics.world_time += time;
         self.backlog += time;
+        self.fresh.time += time;
+    }
+
+    /// Whether this many rounds have been busy, and have reached more listeners than had a command.
+    /// Changes need no gathering, since they wait for a commit anyway.
+    pub fn is_crowd_talking(&self, rounds: usize) -> bool {
+        let Waiting {
+            outboxes,
+            commands,
+            time,
+            ..
+        } = &self.fresh;
+        (rounds * ROUND / 2..outboxes.len()).contains(commands)
+            && *time < GATHERING_TIME
+            && !self.world.has_unsaved()
     }
 
     pub fn is_backlogged(&self) -> bool {
@@ -138,6 +160,7 @@ impl State {
 
     pub fn count_command(&mut self, outbox: &SharedOutbox) {
         self.statistics.commands += 1;
+        self.fresh.commands += 1;
         self.fresh.open(outbox).count_command();
     }
 
@@ -294,6 +317,7 @@ impl State {
             }
         }
         self.committing.callers.append(&mut self.fresh.callers);
+        (self.fresh.commands, self.fresh.time) = Default::default();
     }
 
     fn release(&mut self, saved: bool) {
