@@ -76,6 +76,32 @@ fn a_malformed_or_oversized_frame_closes_only_its_own_connection() {
 }
 
 #[test]
+fn a_ping_is_answered_and_so_is_a_closing() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let mut wizard = Visitor::of(&server).logged_in("wizard").enter();
+    wizard.frames.send(Message::Ping("there?".into())).unwrap();
+    assert_eq!(
+        wizard.frames.read().unwrap(),
+        Message::Pong("there?".into())
+    );
+    wizard.frames.close(None).unwrap();
+    assert_eq!(wizard.frames.read().unwrap(), Message::Close(None));
+}
+
+#[test]
+fn a_long_reply_arrives_whole_by_every_door() {
+    let home = Home::with("");
+    let server = home.serve("");
+    let command = r#".eval for i in 1..400 tell(str(i) repeat("é", i)) endfor"#;
+    let lines = (1..=400).map(|i| format!("{i}{}", "é".repeat(i)));
+    let expected = Vec::from_iter(lines).join("\n") + "\nDone.";
+    assert_eq!(server.wizard().ask(command), expected);
+    let mut browser = Visitor::of(&server).logged_in("wizard").enter();
+    assert_eq!(browser.type_line(command), expected);
+}
+
+#[test]
 fn a_long_line_is_refused_and_the_socket_lives_on() {
     let home = Home::with("");
     let server = home.serve("");

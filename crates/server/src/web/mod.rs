@@ -2,12 +2,13 @@
 
 mod cookie;
 mod download;
+mod events;
 mod files;
-mod frames;
 mod origin;
 mod protocol;
 mod session;
 mod socket;
+mod wire;
 
 use std::net::IpAddr;
 use std::num::NonZeroU32;

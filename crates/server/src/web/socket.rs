@@ -5,38 +5,33 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
-use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
-use axum::extract::{RawQuery, WebSocketUpgrade};
-use axum::http::HeaderMap;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::StatusCode;
 use axum::response::Response;
-use futures_util::stream::{SplitSink, SplitStream};
-use futures_util::{SinkExt, StreamExt};
 use oxlair_engine::{Conversation, Errands, Input, Output, Session, Source, spawn_connection};
 use oxlair_world::{MAX_LINE_BYTES, Refusal};
-use send_wrapper::SendWrapper;
-
+use tokio::task::spawn_local;
 use tokio::time::timeout;
+use tungstenite::Message;
+use tungstenite::handshake::server::create_response_with_body;
+use tungstenite::protocol::CloseFrame;
+use tungstenite::protocol::frame::coding::CloseCode;
 
-use super::Caller;
 use super::cookie::Cookie;
-use super::frames::frames;
 use super::origin::OwnPage;
 use super::protocol::{Event, Incoming, Question};
+use super::wire::Wire;
+use super::{Caller, Rejection, events};
 use crate::gate::Pass;
 use crate::host::Host;
 use crate::listen::LINGER;
-
-/// The longest program, with every character of it escaped once.
-const MAX_INCOMING_BYTES: usize = 160 << 10;
-
-/// Every idle connection keeps one of these.
-const READ_BYTES: usize = 256;
 
 /// Proxies commonly drop a socket that has been silent for a minute.
 const KEEPALIVE: Duration = Duration::from_secs(45);
 
 /// Tells the client to show its login form.
-const NOT_LOGGED_IN: u16 = 4000;
+const NOT_LOGGED_IN: CloseCode = CloseCode::Library(4000);
 
 enum Claim {
     Guest,
@@ -46,51 +41,43 @@ enum Claim {
 pub async fn open(
     Caller { host, address }: Caller,
     page: OwnPage,
-    RawQuery(query): RawQuery,
-    headers: HeaderMap,
-    upgrade: WebSocketUpgrade,
-) -> Response {
-    let claim = match query.as_deref() {
+    request: Request,
+) -> Result<Response, Rejection> {
+    let response = create_response_with_body(&request, Body::empty)
+        .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
+    let claim = match request.uri().query() {
         Some("guest") => Claim::Guest,
-        _ => Claim::Player(Cookie::presented(&host.engine, &page, &headers)),
+        _ => Claim::Player(Cookie::presented(&host.engine, &page, request.headers())),
     };
     // A page cannot read why an upgrade failed, so refusals are given by closing the socket.
-    let pass = SendWrapper::new(host.admit(address));
-    upgrade
-        .read_buffer_size(READ_BYTES)
-        .write_buffer_size(0)
-        .max_frame_size(MAX_INCOMING_BYTES)
-        .max_message_size(MAX_INCOMING_BYTES)
-        .on_upgrade(async move |socket| {
-            let (sink, stream) = socket.split();
-            spawn_connection(attend(host.take(), pass.take(), claim, sink, stream));
-        })
+    let (pass, host) = (host.admit(address), host.take());
+    let upgrade = hyper::upgrade::on(request);
+    spawn_local(async move {
+        if let Ok(stream) = upgrade.await {
+            spawn_connection(attend(host, pass, claim, Wire::new(stream)));
+        }
+    });
+    Ok(response)
 }
 
-type Sink = SplitSink<WebSocket, Message>;
-type Stream = SplitStream<WebSocket>;
-
-async fn attend(
+/// An `async fn` would keep a second copy of its arguments in every connection's task.
+#[expect(clippy::manual_async_fn)]
+fn attend(
     host: Rc<Host>,
     pass: Result<Pass, Refusal>,
     claim: Claim,
-    mut sink: Sink,
-    mut stream: Stream,
-) {
-    let ending = match &pass {
-        Err(refusal) => closing(close_code::AGAIN, &refusal.0),
-        Ok(pass) => match enter(&host, pass, claim) {
-            Ok(session) => Link::new(&host, &session).run(&mut sink, &mut stream).await,
-            Err(refusal) => closing(NOT_LOGGED_IN, &refusal.0),
-        },
-    };
-    let part = async {
-        if sink.send(Message::Close(Some(ending))).await.is_ok() {
-            while let Some(Ok(_)) = stream.next().await {}
-        }
-        sink.close().await
-    };
-    let _ = Box::pin(timeout(LINGER, part)).await;
+    wire: Wire,
+) -> impl Future<Output = ()> {
+    async move {
+        let ending = match &pass {
+            Err(refusal) => closing(CloseCode::Again, &refusal.0),
+            Ok(pass) => match enter(&host, pass, claim) {
+                Ok(session) => Link::new(&host, &session, &wire).run().await,
+                Err(refusal) => closing(NOT_LOGGED_IN, &refusal.0),
+            },
+        };
+        let _ = Box::pin(timeout(LINGER, wire.close(ending))).await;
+    }
 }
 
 fn enter(host: &Host, pass: &Pass, claim: Claim) -> Result<Session, Refusal> {
@@ -106,7 +93,7 @@ fn enter(host: &Host, pass: &Pass, claim: Claim) -> Result<Session, Refusal> {
     Ok(session)
 }
 
-fn closing(code: u16, reason: &str) -> CloseFrame {
+fn closing(code: CloseCode, reason: &str) -> CloseFrame {
     const MAX_REASON_BYTES: usize = 123;
     let reason = reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].into();
     CloseFrame { code, reason }
@@ -116,60 +103,71 @@ fn closing(code: u16, reason: &str) -> CloseFrame {
 struct Link<'a> {
     host: &'a Host,
     session: &'a Session,
+    wire: &'a Wire,
     /// Set when the connection ends by a fault, and not by anyone's choice.
-    fault: Cell<Option<(u16, &'static str)>>,
+    fault: Cell<Option<(CloseCode, &'static str)>>,
 }
 
 impl<'a> Link<'a> {
-    fn new(host: &'a Host, session: &'a Session) -> Self {
+    fn new(host: &'a Host, session: &'a Session, wire: &'a Wire) -> Self {
         Self {
             host,
             session,
+            wire,
             fault: Cell::new(None),
         }
     }
 
     /// Plays until either end stops. How it closes tells the client whether to come back.
-    async fn run(&self, sink: &mut Sink, stream: &mut Stream) -> CloseFrame {
+    async fn run(&self) -> CloseFrame {
         let reader = Reader {
             link: self,
-            stream,
             errands: Errands::new(self.session),
         };
         let mut conversation = Conversation::new(self.session, reader);
         let talk = pin!(conversation.play());
         let is_all_sent = Cell::new(false);
-        let write = pin!(async { is_all_sent.set(self.write(sink).await.is_some()) });
+        let write = pin!(async { is_all_sent.set(self.write().await.is_some()) });
         self.session.attend(talk, write).await;
         match self.fault.get() {
             Some((code, reason)) => closing(code, reason),
-            None if self.host.engine.is_stopping() => closing(close_code::RESTART, ""),
-            None if is_all_sent.get() => closing(close_code::NORMAL, ""),
-            None => closing(close_code::AGAIN, "The connection fell too far behind."),
+            None if self.host.engine.is_stopping() => closing(CloseCode::Restart, ""),
+            None if is_all_sent.get() => closing(CloseCode::Normal, ""),
+            None => closing(CloseCode::Again, "The connection fell too far behind."),
         }
     }
 
     /// None if the client could not be written to.
-    async fn write(&self, sink: &mut Sink) -> Option<()> {
+    async fn write(&self) -> Option<()> {
         loop {
             match timeout(KEEPALIVE, self.session.outputs()).await {
                 Ok(Some(outputs)) => {
-                    for frame in frames(outputs) {
-                        let feed = sink.feed(Message::text(frame));
-                        self.host.unless_stalled(feed).await.ok()?.ok()?;
+                    if let Some(list) = events::list_of(outputs) {
+                        self.wire.queue_text(list);
                     }
                 }
                 Ok(None) => return Some(()),
-                Err(_) => sink.feed(Message::Ping(Default::default())).await.ok()?,
+                Err(_) => self.wire.queue_ping(),
             }
-            self.host.unless_stalled(sink.flush()).await.ok()?.ok()?;
+            self.send_all().await?;
         }
+    }
+
+    async fn send_all(&self) -> Option<()> {
+        while !self
+            .host
+            .unless_stalled(self.wire.send_some())
+            .await
+            .ok()?
+            .ok()?
+        {}
+        Some(())
     }
 }
 
 struct Reader<'a> {
     link: &'a Link<'a>,
-    stream: &'a mut Stream,
+
     errands: Errands<'a>,
 }
 
@@ -192,15 +190,19 @@ impl Source for Reader<'_> {
 impl Reader<'_> {
     async fn receive(&mut self) -> Option<Incoming> {
         let fault = loop {
-            match self.stream.next().await? {
+            match self.link.wire.receive().await {
                 Ok(Message::Text(text)) => match serde_json::from_str(&text) {
                     Ok(incoming) => return Some(incoming),
-                    Err(_) => break (close_code::INVALID, "That message was not understood."),
+                    Err(_) => break (CloseCode::Invalid, "That message was not understood."),
                 },
-                Ok(Message::Binary(_)) => break (close_code::UNSUPPORTED, "Only text is taken."),
-                Ok(Message::Ping(_) | Message::Pong(_)) => Box::pin(self.errands.pay()).await,
+                Ok(Message::Binary(_)) => break (CloseCode::Unsupported, "Only text is taken."),
+                Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => {
+                    // Nothing more is read until the answer has gone, so answers cannot pile up.
+                    Box::pin(self.link.send_all()).await?;
+                    Box::pin(self.errands.pay()).await;
+                }
                 Ok(Message::Close(_)) => return None,
-                Err(_) => break (close_code::PROTOCOL, "A frame was malformed or too large."),
+                Err(_) => break (CloseCode::Protocol, "A frame was malformed or too large."),
             }
         };
         self.link.fault.set(Some(fault));
