@@ -23,6 +23,14 @@ impl SpareTexts {
         self.next = 0;
     }
 
+    /// Gives up a text that is about to be edited, which would otherwise be copied and charged for.
+    #[cold]
+    pub fn release(&mut self, text: &Rc<Text>) {
+        for spare in &mut self.texts {
+            spare.take_if(|spare| Rc::ptr_eq(spare, text));
+        }
+    }
+
     /// `write` adds at most `bytes` to an empty text.
     #[inline]
     pub fn build(

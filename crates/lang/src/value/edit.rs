@@ -300,7 +300,10 @@ const MAP_ENTRY_BYTES: usize = 48;
 #[inline]
 fn own_text<'a>(text: &'a mut Rc<Text>, meter: &mut Meter) -> &'a mut Text {
     if Rc::strong_count(text) > 1 {
-        meter.owe_bytes(text.size() + 4 * SLOT_BYTES);
+        meter.spare_texts.release(text);
+        if Rc::strong_count(text) > 1 {
+            meter.owe_bytes(text.size() + 4 * SLOT_BYTES);
+        }
     }
     Rc::make_mut(text)
 }
