@@ -99,6 +99,10 @@ fn a_long_reply_arrives_whole_by_every_door() {
     assert_eq!(server.wizard().ask(command), expected);
     let mut browser = Visitor::of(&server).logged_in("wizard").enter();
     assert_eq!(browser.type_line(command), expected);
+
+    browser.send(json!({"line": command}));
+    let first_frame = browser.frames.read().unwrap();
+    assert!((60_000..70_000).contains(&first_frame.len()));
 }
 
 #[test]

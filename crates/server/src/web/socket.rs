@@ -141,11 +141,7 @@ impl<'a> Link<'a> {
     async fn write(&self) -> Option<()> {
         loop {
             match timeout(KEEPALIVE, self.session.outputs()).await {
-                Ok(Some(outputs)) => {
-                    if let Some(list) = events::list_of(outputs) {
-                        self.wire.queue_text(list);
-                    }
-                }
+                Ok(Some(outputs)) => events::in_lists(outputs, |list| self.wire.queue_text(list)),
                 Ok(None) => return Some(()),
                 Err(_) => self.wire.queue_ping(),
             }
@@ -167,7 +163,6 @@ impl<'a> Link<'a> {
 
 struct Reader<'a> {
     link: &'a Link<'a>,
-
     errands: Errands<'a>,
 }
 
@@ -196,9 +191,11 @@ impl Reader<'_> {
                     Err(_) => break (CloseCode::Invalid, "That message was not understood."),
                 },
                 Ok(Message::Binary(_)) => break (CloseCode::Unsupported, "Only text is taken."),
-                Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => {
-                    // Nothing more is read until the answer has gone, so answers cannot pile up.
-                    Box::pin(self.link.send_all()).await?;
+                Ok(control @ (Message::Ping(_) | Message::Pong(_) | Message::Frame(_))) => {
+                    if control.is_ping() {
+                        // Nothing more is read until the answer has gone, so answers cannot pile up.
+                        Box::pin(self.link.send_all()).await?;
+                    }
                     Box::pin(self.errands.pay()).await;
                 }
                 Ok(Message::Close(_)) => return None,
