@@ -184,3 +184,22 @@ fn a_client_that_stops_reading_is_dropped_while_others_carry_on() {
     assert!(speeches.start > 0);
     server.await_log("stopped reading");
 }
+
+#[test]
+fn everybody_in_a_talking_crowd_hears_everybody_else_in_the_same_order() {
+    let home = Home::with("");
+    let server = home.serve("--unthrottled");
+    let names = Vec::from_iter((0..80).map(|number| format!("Talker{number}")));
+    let mut crowd = Vec::from_iter(names.iter().map(|name| server.create(name)));
+    for (client, name) in crowd.iter_mut().zip(&names) {
+        client.send(&format!("say I am {name}"));
+    }
+    let mut orders = crowd.iter_mut().map(|client| {
+        let heard = (names.iter()).map(|_| client.hear("I am "));
+        Vec::from_iter(heard.map(|line| line.split('"').nth(1).unwrap()[5..].to_owned()))
+    });
+    let mut first = orders.next().unwrap();
+    orders.for_each(|order| assert_eq!(order, first));
+    first.sort_by_key(|name| names.iter().position(|it| it == name));
+    assert_eq!(first, names);
+}

@@ -13,7 +13,6 @@ mod play;
 mod prefetched;
 mod prompt;
 mod proofs;
-
 mod requests;
 mod saver;
 mod session;
@@ -28,7 +27,6 @@ pub use pace::{Allowance, Rate};
 pub use passwords::{PasswordSettings, Passwords};
 pub use play::{Conversation, DISCONNECTED};
 pub use prefetched::spawn_connection;
-
 pub use session::Session;
 pub use state::{Statistics, unix_ms};
 

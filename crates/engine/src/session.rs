@@ -69,7 +69,6 @@ impl Session {
                 tracing::info!("dropped a client that had stopped reading");
                 return Poll::Ready(());
             }
-
             write.as_mut().poll(context)
         })
         .await;
