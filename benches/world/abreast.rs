@@ -54,7 +54,12 @@ pub fn abreast<const N: usize>(
         let begun = entrants.iter_mut().map(|it| it.attempt(|it| (it.begin)()));
         let mut trials = begun.collect::<Result<Vec<_>>>()?;
         for stretch in 1..=stretches {
-            for (entrant, trial) in entrants.iter_mut().zip(&mut trials) {
+            let mut order = Vec::from_iter(entrants.iter_mut().zip(&mut trials));
+            // So that none always follows the same other.
+            if stretch % 2 == 0 {
+                order.reverse();
+            }
+            for (entrant, trial) in order {
                 let Some(work) = trial else { continue };
                 match entrant.attempt(|_| work())? {
                     Some(figures) if stretch == stretches => entrant.finished.push(figures),

@@ -93,7 +93,7 @@ impl Crowd {
 
     /// Plays for at least this long, and then until every line that is owed has come.
     ///
-    /// Rates count whole laps of one reply for each player, from the end of the first. While the
+    /// Figures count whole laps of one reply for each player, from the end of the first. While the
     /// crowd starts and stops, a server that scans every connection is slower than it really is.
     pub fn play(&mut self, time: Duration) -> Result<()> {
         let Self {
@@ -141,6 +141,7 @@ impl Crowd {
                             self.wall_seconds += since.elapsed().as_secs_f64();
                             self.cpu_seconds += server.cpu_seconds()? - cpu_before;
                             self.commands += latencies.len() - load.busy;
+                            self.latencies.extend(&latencies[load.busy..]);
                             is_over = true;
                         }
                         Some(_) => {}
@@ -156,7 +157,6 @@ impl Crowd {
             lines == latencies.len() * load.lines_per_command,
             "too many lines"
         );
-        self.latencies.append(&mut latencies);
         Ok(())
     }
 

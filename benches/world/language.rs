@@ -86,10 +86,9 @@ fn begin<'a>(contender: &Contender, it: &'a Loop) -> Result<Trial<'a, 1>> {
 }
 
 fn run_lua(lua: &Path, it: &Loop) -> Result<f64> {
-    let program = format!(
-        "{LUA_PRELUDE}\nlocal start = os.clock()\n{}\nprint(x, os.clock() - start)",
-        it.lua
-    );
+    // The first time only warms it, as the servers are warm.
+    let run = format!("{LUA_PRELUDE}\nlocal start = os.clock()\n{}\n", it.lua);
+    let program = format!("do {run} end {run} print(x, os.clock() - start)");
     let output = pipe_through(Command::new(lua), program)?;
     let (answer, seconds) = output
         .trim()
