@@ -65,7 +65,7 @@ impl Load {
             watching.with_context(|| format!("cannot watch {}", folder.display()))?;
         }
         loop {
-            report(self.load(remote.as_ref()));
+            let _ = report(self.load(remote.as_ref()));
             eprintln!("Watching for changes. Press Ctrl-C to stop.");
             watcher.wait();
         }

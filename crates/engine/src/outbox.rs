@@ -15,6 +15,7 @@ const PAUSE_AT_BYTES: usize = 256 << 10;
 const ABANDON_AT_BYTES: usize = 4 << 20;
 
 const USUAL_REPLY_LINES: usize = 16;
+
 /// What a front end shows or does, in order.
 pub enum Output {
     /// Ordinary lines from the world.
@@ -39,7 +40,7 @@ pub enum Output {
     Encoded(Box<[u8]>),
 }
 
-pub type Outputs = SmallVec<[Output; 1]>;
+pub type Outputs = SmallVec<Output, 1>;
 
 impl Output {
     pub fn notice(kind: Kind, text: &str) -> Self {
@@ -118,7 +119,7 @@ impl Stage {
         if let (Output::Prose(prose), false) = (&mut output, self.outputs.is_empty()) {
             prose.shrink_to_fit();
         }
-        if self.outputs.len() == self.outputs.inline_size() {
+        if self.outputs.len() == Outputs::inline_size() {
             self.outputs.reserve(USUAL_REPLY_LINES - 1);
         }
         self.outputs.push(output);

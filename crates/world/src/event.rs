@@ -37,7 +37,7 @@ impl Event {
     }
 
     /// Its lines one by one, for a reader that is in no hurry.
-    pub fn into_messages(self) -> SmallVec<[Message; 1]> {
+    pub fn into_messages(self) -> SmallVec<Message, 1> {
         match self {
             Self::Message(message) => [message].into(),
             Self::Prose { to, source, prose } => {

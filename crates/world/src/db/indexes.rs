@@ -19,7 +19,7 @@ pub(crate) struct Definitions {
     pub properties: HashMap<CompactString, PropertyId>,
     pub functions: HashMap<CompactString, ProgramId>,
     /// Oldest first.
-    pub verbs: HashMap<CompactString, SmallVec<[ProgramId; 4]>>,
+    pub verbs: HashMap<CompactString, SmallVec<ProgramId, 4>>,
     pub programs: BTreeSet<ProgramId>,
 }
 

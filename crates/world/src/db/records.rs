@@ -35,7 +35,7 @@ pub(crate) struct ProgramId(pub u32);
 
 /// In order of property.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Values(SmallVec<[(PropertyId, Value); 1]>);
+pub(crate) struct Values(SmallVec<(PropertyId, Value), 1>);
 
 impl Values {
     #[inline]

@@ -112,7 +112,7 @@ impl<'a> Environment<'a> {
             _ if phrase.len() > MAX_PHRASE_WORDS => return (Match::Fail, false),
             _ => {}
         }
-        let mut typed: SmallVec<[&str; 8]> = phrase
+        let mut typed: SmallVec<&str, 8> = phrase
             .iter()
             .map(|word| bare(word.text))
             .filter(|word| !word.is_empty())

@@ -31,7 +31,7 @@ impl Content {
     }
 
     pub fn key(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("every sequence knows its length")
+        postcard::to_vec(self).expect("every sequence knows its length")
     }
 
     fn object(&self) -> Option<&Object> {

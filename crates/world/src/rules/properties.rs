@@ -150,7 +150,7 @@ impl World {
 
     /// Code that stores something on another's object spends its own quota, not theirs.
     fn payer_for(&mut self, object: ObjectId) -> Option<ObjectId> {
-        let payer = Some(self.turn.frame.rights).filter(|_| !self.rights_control(object));
+        let payer = (!self.rights_control(object)).then_some(self.turn.frame.rights);
         let values = &self.db.object(object).values;
         if payer.is_some() || values.get(PropertyId::PAYERS).is_some() {
             // A change of payer reads them all.

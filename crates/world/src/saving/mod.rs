@@ -285,7 +285,7 @@ fn encode(db: &Database, table: Table, id: i64) -> Option<Vec<u8>> {
                 flags,
                 values,
             } = db.find_object(ObjectId(number))?;
-            let values: SmallVec<[_; 8]> = values
+            let values: SmallVec<_, 8> = values
                 .iter()
                 .filter(|(_, value)| !is_stored_apart(value))
                 .collect();
@@ -310,7 +310,9 @@ fn json(record: &impl Serialize) -> Vec<u8> {
 }
 
 fn binary(record: &impl Serialize) -> Vec<u8> {
-    postcard::to_extend(record, Vec::with_capacity(64)).expect("every sequence knows its length")
+    let mut bytes = Vec::with_capacity(64);
+    postcard::to_extend(record, &mut bytes).expect("every sequence knows its length");
+    bytes
 }
 
 pub(crate) fn all_records(db: &Database) -> BTreeMap<(Table, i64), Vec<u8>> {
