@@ -44,7 +44,7 @@ fn a_subnegotiation() {
         let ping = padded("Core.Ping", "", length);
         client.send_bytes(&[b"\xFF\xFD\xC9\xFF\xFA\xC9", ping.as_bytes(), b"\xFF\xF0"].concat());
         client.send_bytes(b"\xFF\xF6");
-        let heard = String::from_utf8_lossy(&client.bytes_until(b"[Yes]")).into_owned();
+        let heard = String::from_utf8_lossy_owned(client.bytes_until(b"[Yes]"));
         assert_eq!(heard.contains("Core.Ping"), is_answered);
     }
 }

@@ -30,7 +30,7 @@ pub fn on_terminal(home: &Home, command: &str) -> Process {
 pub fn await_screen(home: &Home, terminal: &mut Process, words: &str) {
     eventually(words, || {
         let has_ended = terminal.0.try_wait().unwrap().is_some();
-        let screen = String::from_utf8_lossy(&home.read("screen")).into_owned();
+        let screen = String::from_utf8_lossy_owned(home.read("screen"));
         assert!(
             !has_ended || screen.contains(words),
             "no `{words}` in: {screen}"

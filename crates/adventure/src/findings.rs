@@ -148,7 +148,7 @@ fn rooms(adventure: &mut Adventure, graph: &Graph, proof: &Proof) -> Vec<Room> {
         };
         let ways = (adventure.surveyor.ways).range((id, ObjectId::VOID)..=(id, ObjectId::NOTHING));
         let exits = ways.take(MAX_ROOMS).map(|(&(_, to), command)| Exit {
-            name: command.strip_prefix("go ").unwrap_or(command).to_owned(),
+            name: command.trim_prefix("go ").to_owned(),
             to,
         });
         let marks = [

@@ -84,7 +84,7 @@ fn split_item(item: &str) -> Option<(&str, &str)> {
 
 /// The state and its base in `(%Name,%Base)`.
 fn names_in(head: &str) -> Option<(&str, Option<&str>)> {
-    let list = head.trim_end().strip_prefix('(')?.strip_suffix(')')?;
+    let list = head.trim_end().strip_circumfix('(', ')')?;
     let (name, base) = list
         .split_once(',')
         .map_or((list, None), |(name, base)| (name, Some(base.trim())));

@@ -180,7 +180,7 @@ impl States {
 
     /// `None` if a state has no room for it.
     pub fn add_variable(&mut self, name: &str, min: i64, max: i64, initial: i64) -> Option<()> {
-        let bits = u64::BITS - max.abs_diff(min).leading_zeros();
+        let bits = max.abs_diff(min).bit_width();
         let shift = self.allocate(bits)?;
         self.variable_ids
             .insert(name.into(), self.variables.len() as u32);

@@ -188,7 +188,7 @@ impl<'de> Deserialize<'de> for Listen {
         if text == "off" {
             return Ok(Self(None));
         }
-        let port = text.strip_prefix("localhost:").unwrap_or(&text).parse();
+        let port = text.trim_prefix("localhost:").parse();
         let address = text.parse().map(|address| Self(Some(address)));
         port.map(Self::loopback).or(address).map_err(|_| {
             serde::de::Error::custom(format!(

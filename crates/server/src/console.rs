@@ -184,7 +184,7 @@ fn line_editor(engine: &Engine) -> Result<(Keyboard, Terminal, Printer)> {
         prompts: Some(prompts),
     };
     let print = move |bytes: Vec<u8>| {
-        let text = String::from_utf8_lossy(&bytes).into_owned();
+        let text = String::from_utf8_lossy_owned(bytes);
         printer.print(text).map_err(io::Error::other)
     };
     Ok((keyboard, terminal, Box::new(print)))

@@ -46,9 +46,7 @@ fn matches(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, last) = rest.rsplit_once(WILDCARD).unwrap_or(("", rest));
-    let inside = text
-        .strip_prefix(first)
-        .and_then(|it| it.strip_suffix(last));
+    let inside = text.strip_circumfix(first, last);
     let mut pieces = middle.split(WILDCARD);
     let found = inside
         .and_then(|inside| pieces.try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1)));

@@ -140,9 +140,7 @@ impl Parser {
         }
         let label_end = text.find(|c: char| matches!(c, '>' | ':') || c.is_whitespace());
         let (who, rest) = text.split_at(label_end.unwrap_or(text.len()));
-        let (who, body) = (label(who), |rest: &str| {
-            rest.strip_prefix(' ').unwrap_or(rest).to_owned()
-        });
+        let (who, body) = (label(who), |rest: &str| rest.trim_prefix(' ').to_owned());
         if let Some(pattern) = rest.strip_prefix(':').map(body) {
             return self.expect(Expected { line, who, pattern });
         }

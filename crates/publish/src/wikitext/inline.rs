@@ -237,7 +237,7 @@ fn image(name: &str, options: &str, out: &mut String) {
             _ if option.is_empty()
                 || IMAGE_OPTIONS.contains(&option)
                 || option.starts_with("link=") => {}
-            _ => description = option.strip_prefix("alt=").unwrap_or(option),
+            _ => description = option.trim_prefix("alt="),
         }
     }
     out.push_str("<img src=\"");

@@ -42,7 +42,7 @@ impl<'a> Tag<'a> {
         let end = inside
             .find(['<', '>', '\n'])
             .filter(|&end| inside[end..].starts_with('>'))?;
-        let named = inside[..end].strip_prefix('/').unwrap_or(&inside[..end]);
+        let named = inside[..end].trim_prefix('/');
         let name = named.split([' ', '\t', '/']).next()?;
         let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric());

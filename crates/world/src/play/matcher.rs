@@ -299,7 +299,7 @@ impl World {
 
     /// A name, `&name` or `&n`.
     pub(crate) fn class_by_address(&self, address: &str) -> Option<ClassId> {
-        let name = address.strip_prefix('&').unwrap_or(address);
+        let name = address.trim_prefix('&');
         match name.parse() {
             Ok(number) if name != address => {
                 Some(ClassId(number)).filter(|&class| self.db.find_class(class).is_some())

@@ -41,9 +41,7 @@ pub(super) fn text_of<'a>(line: &'a str, words: &[Word]) -> &'a str {
         return "";
     };
     let text = &line[first.bytes.start..last.bytes.end];
-    let inner = text
-        .strip_prefix('"')
-        .and_then(|text| text.strip_suffix('"'));
+    let inner = text.strip_circumfix('"', '"');
     inner.filter(|inner| !inner.contains('"')).unwrap_or(text)
 }
 
