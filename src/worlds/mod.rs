@@ -178,15 +178,23 @@ fn files_in(paths: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
         }
         let before = files.len();
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
-            let path = entry?.into_path();
-            if path.is_file() && path.extension().is_some_and(|it| it == extension) {
-                files.push(path);
+            let entry = entry.map_err(unreadable)?;
+            let is_file = entry.file_type().is_file() || entry.path().is_file();
+            if is_file && entry.path().extension().is_some_and(|it| it == extension) {
+                files.push(entry.into_path());
             }
         }
         let folder = path.display();
         anyhow::ensure!(files.len() > before, "{folder} holds no .{extension} files");
     }
     Ok(files)
+}
+
+fn unreadable(error: walkdir::Error) -> anyhow::Error {
+    match (error.path(), error.io_error()) {
+        (Some(path), Some(cause)) => anyhow::anyhow!("cannot read {}: {cause}", path.display()),
+        _ => error.into(),
+    }
 }
 
 /// The folder with its settings, if it has any, and these overrides.

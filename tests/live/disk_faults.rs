@@ -284,15 +284,20 @@ fn doctor_passes_a_served_world_and_names_what_will_fail() {
     let (id, data): (u32, String) = database
         .query_row(program, [], |row| row.try_into())
         .unwrap();
-    let mut checksum = crc32fast::Hasher::new_with_initial(id);
-    checksum.update(data.as_bytes());
-    let row = (id, data.as_bytes(), checksum.finalize() as i32);
-    database
-        .execute("REPLACE INTO programs VALUES (?, ?, ?)", row)
-        .unwrap();
+    let forge = |table: &str, id: u32, data: &[u8]| {
+        let mut checksum = crc32fast::Hasher::new_with_initial(id);
+        checksum.update(data);
+        let statement = format!("REPLACE INTO {table} VALUES (?, ?, ?)");
+        let row = (id, data, checksum.finalize() as i32);
+        database.execute(&statement, row).unwrap();
+    };
+    forge("programs", id, data.as_bytes());
     let warnings = home.run("doctor", "").stderr;
     assert!(
         warnings.contains("cannot run: #0.bump, line 3"),
         "{warnings}"
     );
+    forge("objects", 0, b"\x09cut");
+    home.run("doctor", "")
+        .fails_with("record 0 of objects: it cannot be decoded");
 }

@@ -61,8 +61,8 @@ impl Loader {
             Table::Meta => records.meta(from_slice(data)?),
             Table::Classes => records.class(narrow(Counter::Class)?, from_slice(data)?),
             Table::Properties => records.property(narrow(Counter::Property)?, from_slice(data)?),
-            Table::Objects => records.object(narrow(Counter::Object)?, postcard::from_bytes(data)?),
-            Table::Values => self.add_piece(id, postcard::from_bytes(data)?)?,
+            Table::Objects => records.object(narrow(Counter::Object)?, from_binary(data)?),
+            Table::Values => self.add_piece(id, from_binary(data)?)?,
             Table::Programs => records.program(narrow(Counter::Program)?, from_slice(data)?),
             Table::Accounts => records.account(narrow(Counter::Object)?, from_slice(data)?),
             Table::Timers => records.timer(issued(Counter::Timer)?, from_slice(data)?),
@@ -87,4 +87,10 @@ impl Loader {
         }
         Ok(())
     }
+}
+
+/// The library's errors are only the names of its own cases.
+#[inline]
+fn from_binary<T: serde::de::DeserializeOwned>(data: &[u8]) -> Decoded<T> {
+    postcard::from_bytes(data).map_err(|_| "it cannot be decoded".into())
 }
