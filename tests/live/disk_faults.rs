@@ -114,6 +114,34 @@ fn a_failing_write_or_sync_is_undone_and_stays_undone_after_a_crash() {
 }
 
 #[test]
+#[ignore = "needs strace"]
+fn a_large_backup_is_synced_as_it_grows_and_abandoned_if_that_fails() {
+    let fill = ".eval for i in 1..200 let it = create(&page, \"page\") it.text = repeat(\"x\", 5000) endfor\n";
+    let home = Home::with(&format!(
+        ".newclass page\n.string &page.text\n{}",
+        fill.repeat(8)
+    ));
+    let back_up = |options: &[&str]| {
+        let backup = home.command("backup copy.db");
+        let mut strace = Command::new("strace");
+        strace.args(["-f", "--trace=fdatasync"]).args(options);
+        strace.arg(backup.get_program()).args(backup.get_args());
+        let output = strace.current_dir(home.path("")).output().unwrap();
+        String::from_utf8_lossy_owned(output.stderr)
+    };
+    let said = back_up(&["--inject=fdatasync:error=EIO:when=2"]);
+    assert!(
+        said.contains("copy.db") && said.contains("could not confirm a write"),
+        "{said}"
+    );
+    assert_eq!(home.list(""), ["world"]);
+
+    let said = back_up(&[]);
+    assert!(said.matches("fdatasync(").count() >= 4, "{said}");
+    assert_eq!(home.list(""), ["copy.db", "world"]);
+}
+
+#[test]
 fn nothing_is_acknowledged_into_a_file_that_has_been_taken_away() {
     for name in ["world/world.db", "world/world.db-wal"] {
         let home = Home::with(COUNTER);

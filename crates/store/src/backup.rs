@@ -1,21 +1,18 @@
 //! Checked copies of a world, and putting one back.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use oxlair_world::{Settings, World};
 use rusqlite::Connection;
-
-use rusqlite::types::{ToSqlOutput, ValueRef};
 use tempfile::NamedTempFile;
 
 use crate::error::{At, Error};
 use crate::folder::{self, Folder, Lock};
 use crate::format::{self, Access};
-use crate::records;
+use crate::{records, trickle};
 
 /// Why a file in the backups folder was made. Only scheduled ones are ever deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,24 +145,24 @@ fn set_aside(folder: &Folder) -> Result<PathBuf, Error> {
 
 /// A draft of `destination` that has been loaded as a world.
 fn checked_copy(source: &Path, destination: &Path) -> Result<NamedTempFile, Error> {
-    let original = format::open(source, Access::Read)?;
+    let mut original = format::open(source, Access::Read)?;
     let draft = folder::draft_beside(destination)?;
-    load_copy(&original, source, draft.path(), Settings::default(), 0).map_err(
-        |error| match error {
+    load_copy(&mut original, source, draft.path(), Settings::default(), 0).map_err(|error| {
+        match error {
             Error::Disk { trouble, .. } => Error::Disk {
                 path: destination.into(),
                 trouble,
             },
             other => other,
-        },
-    )?;
+        }
+    })?;
     Ok(draft)
 }
 
 /// Copies a database into an empty file, and there checks it, upgrades it and loads it. Damage is
 /// laid to `source`, where it came from.
 pub(crate) fn load_copy(
-    original: &Connection,
+    original: &mut Connection,
     source: &Path,
     copy: &Path,
     settings: Settings,
@@ -173,8 +170,7 @@ pub(crate) fn load_copy(
 ) -> Result<World, Error> {
     // An absolute path cannot be mistaken for a `file:` address.
     let copy = std::path::absolute(copy).at(copy)?;
-    let name = ToSqlOutput::Borrowed(ValueRef::Text(copy.as_os_str().as_bytes()));
-    original.execute("VACUUM INTO ?", [name]).at(source)?;
+    trickle::copy(original, source, &copy)?;
     let mut connection = format::open(&copy, Access::Write)?;
     format::check_pages(&connection, source)?;
     format::migrate(&mut connection, source)?;

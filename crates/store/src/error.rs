@@ -116,7 +116,9 @@ fn explain(cause: rusqlite::Error, path: &Path) -> Error {
         }
         Some((ErrorCode::DiskFull, _)) => "the disk is full",
         Some((ErrorCode::DatabaseBusy, _)) => return Error::Locked(path.into()),
-        Some((_, ffi::SQLITE_IOERR_FSYNC | ffi::SQLITE_IOERR_DIR_FSYNC)) => {
+        // Only a copy is ever interrupted, and only by a sync that failed.
+        Some((ErrorCode::OperationInterrupted, _))
+        | Some((_, ffi::SQLITE_IOERR_FSYNC | ffi::SQLITE_IOERR_DIR_FSYNC)) => {
             "the disk could not confirm a write, and may be full or failing"
         }
         Some((ErrorCode::SystemIoFailure, _)) => {

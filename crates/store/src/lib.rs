@@ -8,6 +8,7 @@ mod error;
 mod folder;
 mod format;
 mod records;
+mod trickle;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
