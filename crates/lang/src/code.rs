@@ -2,7 +2,7 @@
 
 use crate::template::Template;
 use crate::value::operators::{Arithmetic, Comparison};
-use crate::{Attribute, Context, Member, Value};
+use crate::{Attribute, Context, Flag, Member, Value};
 
 pub(crate) type Register = u8;
 
@@ -24,7 +24,7 @@ impl Code {
     /// The host's built-ins that it mentions, by their places in the host's table.
     pub fn acts(&self) -> impl Iterator<Item = u16> {
         self.ops.iter().filter_map(|op| match op {
-            Op::Act { index, .. } => Some(*index),
+            Op::Act { index, .. } | Op::ActOnJoin { index, .. } => Some(*index),
             _ => None,
         })
     }
@@ -119,10 +119,13 @@ pub(crate) enum Op {
     Call { to: Register, object: Register, first: Register, count: u8, member: u16 },
     Builtin { to: Register, first: Register, count: u8, index: u16 },
     Act { to: Register, first: Register, count: u8, index: u16 },
+    /// A built-in that takes one string and gives nothing, as most that send a line do.
+    ActOnJoin { index: u16, template: u32 },
 
     /// Only loops jump backward, and they pay for the distance.
     Jump { target: u32 },
     JumpIf { test: Register, truth: bool, target: u32 },
+    JumpIfFlag { object: Register, flag: Flag, truth: bool, target: u32 },
     /// A loop has three registers from `base`: its counter, its limit or list, and its variable.
     RangeStart { base: Register, exit: u32 },
     RangeNext { base: Register, body: u32 },

@@ -1,7 +1,7 @@
 //! What a running program needs from its surroundings.
 
 use crate::spare::SpareTexts;
-use crate::{Attribute, Edit, Member, ObjectId, Outcome, Stop, StopKind, Value};
+use crate::{Attribute, Edit, Flag, Member, ObjectId, Outcome, Stop, StopKind, Value};
 
 pub trait Host {
     /// A point to which `try` can undo the host's changes and messages.
@@ -11,6 +11,9 @@ pub trait Host {
     fn context(&self, which: Context) -> Value;
     fn get(&mut self, object: ObjectId, property: &Member, into: &mut Value) -> Outcome<()>;
     fn attribute(&mut self, object: ObjectId, which: Attribute) -> Outcome<Value>;
+    /// These two give what [`Self::attribute`] does, without making a value of it.
+    fn name(&self, object: ObjectId) -> Outcome<&str>;
+    fn flag(&self, object: ObjectId, which: Flag) -> Outcome<bool>;
     fn set(&mut self, object: ObjectId, property: &Member, value: &Value) -> Outcome<()>;
     fn edit(&mut self, object: ObjectId, property: &Member, edit: Edit) -> Outcome<()>;
     fn call(&mut self, object: ObjectId, name: &Member, arguments: &mut [Value]) -> Outcome<Value>;
@@ -80,7 +83,6 @@ impl Meter {
 
     pub fn refill(&mut self, steps: u64) {
         self.steps_left = steps.min(i64::MAX as u64) as i64;
-        self.spare_texts.rewind();
     }
 
     pub fn steps_left(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! The register machine.
 
 use std::mem;
-use std::slice::Iter;
+use std::slice::{self, Iter};
 
 use crate::builtins::PURE;
 use crate::code::{EditOp, Op, Register};
@@ -143,9 +143,7 @@ impl<'a, H: Host> Machine<'a, H> {
                 }
 
                 Op::Join { to, template } => {
-                    host.meter().owe(NEW_VALUE_STEPS);
-                    let joined = code.templates[template as usize].fill(r, host.meter())?;
-                    r![to] = Value::String(joined);
+                    r![to] = join(code, template, r, host)?;
                 }
                 Op::NewList { to } => r![to] = new(Types::LIST, host.meter()),
                 Op::NewMap { to } => r![to] = new(Types::MAP, host.meter()),
@@ -237,6 +235,10 @@ impl<'a, H: Host> Machine<'a, H> {
                 } => {
                     r![to] = with_row(r, first, count, |row| host.act(index, row))?;
                 }
+                Op::ActOnJoin { index, template } => {
+                    let mut text = join(code, template, r, host)?;
+                    host.act(index, slice::from_mut(&mut text))?;
+                }
 
                 Op::Jump { target } => *rest = onward(target),
                 Op::JumpIf {
@@ -249,6 +251,16 @@ impl<'a, H: Host> Machine<'a, H> {
                         ref other => is_true(other),
                     };
                     if holds == truth {
+                        *rest = onward(target);
+                    }
+                }
+                Op::JumpIfFlag {
+                    object,
+                    flag,
+                    truth,
+                    target,
+                } => {
+                    if host.flag(r![object].object()?, flag)? == truth {
                         *rest = onward(target);
                     }
                 }
@@ -374,6 +386,12 @@ fn concatenate(
         r[to as usize] = r[a as usize].clone();
     }
     r[to as usize].extend(&more, meter)
+}
+
+#[inline(always)]
+fn join(code: &Code, template: u32, r: &mut Registers, host: &mut impl Host) -> Outcome<Value> {
+    host.meter().owe(NEW_VALUE_STEPS);
+    (code.templates[template as usize].fill(r, host)).map(Value::String)
 }
 
 fn new(types: Types, meter: &mut Meter) -> Value {

@@ -4,10 +4,10 @@
 
 use std::rc::Rc;
 
-use crate::{Outcome, Text};
+use crate::Text;
 
-/// Enough for the lines of one reply.
-const COUNT: usize = 16;
+/// Variables tend to hold the last few.
+const COUNT: usize = 4;
 
 /// A string that is kept wastes no more than this.
 const CAPACITY: usize = 64;
@@ -15,14 +15,10 @@ const CAPACITY: usize = 64;
 #[derive(Default)]
 pub(crate) struct SpareTexts {
     texts: [Option<Rc<Text>>; COUNT],
-    next: usize,
+    latest: usize,
 }
 
 impl SpareTexts {
-    pub fn rewind(&mut self) {
-        self.next = 0;
-    }
-
     /// Gives up a text that is about to be edited, which would otherwise be copied and charged for.
     #[cold]
     pub fn release(&mut self, text: &Rc<Text>) {
@@ -31,23 +27,27 @@ impl SpareTexts {
         }
     }
 
-    /// `write` adds at most `bytes` to an empty text.
+    /// A text that nothing else holds, with room for `bytes`. It may still have its old words.
     #[inline]
-    pub fn build(
-        &mut self,
-        bytes: usize,
-        write: impl FnOnce(&mut Text) -> Outcome<()>,
-    ) -> Outcome<Rc<Text>> {
-        if bytes > CAPACITY {
-            let mut text = Rc::new(Text::with_capacity(bytes));
-            return write(Rc::make_mut(&mut text)).map(|()| text);
+    pub fn take(&mut self, bytes: usize) -> Rc<Text> {
+        if bytes <= CAPACITY {
+            for _ in 0..COUNT {
+                let spare = &mut self.texts[self.latest % COUNT];
+                if let Some(text) = spare.take_if(|text| Rc::strong_count(text) == 1) {
+                    return text;
+                }
+                self.latest += 1;
+            }
+            self.latest += 1;
         }
-        let spare = &mut self.texts[self.next % COUNT];
-        self.next += 1;
-        spare.take_if(|text| Rc::strong_count(text) > 1);
-        let text = spare.get_or_insert_with(|| Rc::new(Text::with_capacity(CAPACITY)));
-        let empty = Rc::make_mut(text);
-        empty.clear();
-        write(empty).map(|()| text.clone())
+        Rc::new(Text::with_capacity(bytes.max(CAPACITY)))
+    }
+
+    /// For the text that was last taken, once it is written.
+    #[inline]
+    pub fn keep(&mut self, text: &Rc<Text>) {
+        if text.size() <= CAPACITY {
+            self.texts[self.latest % COUNT] = Some(text.clone());
+        }
     }
 }

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use crate::code::Register;
 use crate::host::Registers;
 use crate::value::check_size;
-use crate::{Meter, Outcome, Text, Value, fault};
+use crate::{Host, Outcome, Text, Value, fault};
+
+/// What finding an object and copying its name cost.
+const NAME_STEPS: usize = 5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Template {
@@ -13,7 +16,7 @@ pub(crate) struct Template {
     /// The words after the last gap.
     tail: String,
     literal_bytes: usize,
-    /// A step for each part that had no instruction of its own.
+    /// For the parts that had no instruction of their own.
     steps: usize,
 }
 
@@ -21,7 +24,17 @@ pub(crate) struct Template {
 struct Gap {
     before: String,
     register: Register,
-    is_variable: bool,
+    filling: Filling,
+}
+
+/// What a gap's register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Filling {
+    /// A string that is needed no more, so filling the gap empties the register.
+    Temporary,
+    Variable,
+    /// An object, whose name goes in the gap.
+    Name,
 }
 
 impl Template {
@@ -31,39 +44,48 @@ impl Template {
         self.steps += 1;
     }
 
-    /// Filling it empties the register, unless that is a variable's.
-    pub fn push_gap(&mut self, register: Register, is_variable: bool) {
-        self.steps += usize::from(is_variable);
+    pub fn push_gap(&mut self, register: Register, filling: Filling) {
+        self.steps += match filling {
+            Filling::Temporary => 0,
+            Filling::Variable => 1,
+            Filling::Name => NAME_STEPS,
+        };
         self.gaps.push(Gap {
             before: std::mem::take(&mut self.tail),
             register,
-            is_variable,
+            filling,
         });
     }
 
-    pub fn fill(&self, registers: &mut Registers, meter: &mut Meter) -> Outcome<Rc<Text>> {
+    #[inline(never)]
+    pub fn fill(&self, registers: &mut Registers, host: &mut impl Host) -> Outcome<Rc<Text>> {
         let mut bytes = self.literal_bytes;
         for gap in &self.gaps {
-            match &registers[gap.register as usize] {
-                Value::String(text) => bytes += text.size(),
-                other => return not_a_string(other),
-            }
+            bytes += match (gap.filling, &registers[gap.register as usize]) {
+                (Filling::Name, object) => host.name(object.object()?)?.len(),
+                (_, Value::String(text)) => text.size(),
+                (_, other) => return not_a_string(other),
+            };
         }
         check_size(bytes)?;
+        let meter = host.meter();
         meter.owe(self.steps);
         meter.charge_bytes(bytes)?;
-        meter.spare_texts.build(bytes, |joined| {
-            for gap in &self.gaps {
-                let part = &mut registers[gap.register as usize];
-                joined.push_str(&gap.before);
-                joined.push(part.text()?);
-                if !gap.is_variable {
-                    *part = Value::default();
-                }
+        let mut text = meter.spare_texts.take(bytes);
+        let joined = Rc::get_mut(&mut text).expect("a spare text is not shared");
+        joined.clear();
+        for gap in &self.gaps {
+            let part = &mut registers[gap.register as usize];
+            joined.push_str(&gap.before);
+            match gap.filling {
+                Filling::Name => joined.push_str(host.name(part.object()?)?),
+                Filling::Variable => joined.push(part.text()?),
+                Filling::Temporary => joined.push(std::mem::take(part).text()?),
             }
-            joined.push_str(&self.tail);
-            Ok(())
-        })
+        }
+        joined.push_str(&self.tail);
+        host.meter().spare_texts.keep(&text);
+        Ok(text)
     }
 }
 

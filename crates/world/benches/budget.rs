@@ -60,6 +60,8 @@ const LOOPS: &[(&str, &str, &str)] = &[
     ("try a fault", "", "try #2.a = [#3][1].missing catch; endtry"),
     ("join", "let s = \"\"", "s = \"a\" str(i) \"b\""),
     ("join many", "let s = \"\" let v = \"v\"", "s = \"\" v v v v v v v v v v v v v v v v v v v v"),
+    ("join names", "let s = \"\" let o = me", "s = \"\" o.name o.name o.name o.name o.name o.name o.name o.name"),
+    ("test flags", "let o = me", "if (o.dark || o.wizard || o.forward || !o.matchable) then break endif"),
     ("copy a string", "let s = #2.text let t = \"\"", "t = s + \"x\""),
     ("new lists", "let l = []", "l = [[i], [i]]"),
     ("new maps", "let l = []", "l = {i: {i: i}}"),

@@ -73,6 +73,14 @@ impl Compiler<'_> {
                 Diagnostic::error(name.span, message).hint(format!("write: {}", signature.usage())),
             );
         }
+        if !is_pure
+            && signature.gives == Types::NONE
+            && signature.parameter_types(0) == Types::STRING
+            && let Some(template) = self.sole_template(arguments, self.line_of(name.span))
+        {
+            self.emit(Op::ActOnJoin { index, template }, name.span);
+            return Types::NONE.into();
+        }
         let (first, count) = self.row(arguments, |position| signature.parameter_types(position));
         let op = match is_pure {
             true => Op::Builtin {

@@ -5,12 +5,8 @@ use oxlair_diagnostic::{Diagnostic, Span};
 use super::{Compiler, Known, Lookup, MemberKind};
 use crate::code::{Op, Register};
 use crate::syntax::tree::{Expression, Kind, Name, Operator};
-use crate::template::Template;
 use crate::value::operators::{Arithmetic, Comparison};
 use crate::{Attribute, Holder, Reference, Types, Value};
-
-/// Longer joins go in several rounds, to spare registers.
-const JOINED_AT_ONCE: usize = 16;
 
 pub(super) fn small_number(expression: &Expression) -> Option<i32> {
     match expression.kind {
@@ -93,7 +89,7 @@ impl Compiler<'_> {
         known
     }
 
-    fn in_register(&self, expression: &Expression) -> Option<(Register, Known)> {
+    pub(super) fn in_register(&self, expression: &Expression) -> Option<(Register, Known)> {
         match &expression.kind {
             Kind::Name(name) => self
                 .variable(name)
@@ -114,7 +110,13 @@ impl Compiler<'_> {
         })
     }
 
-    /// The same, but using `spare` where that harms no variable.
+    pub(super) fn object_operand(&mut self, expression: &Expression) -> Register {
+        let (register, known) = self.operand(expression);
+        self.require(known, Types::OBJECT, expression.span);
+        register
+    }
+
+    /// Like [`Self::operand`], but using `spare` where that harms no variable.
     pub(super) fn operand_in(
         &mut self,
         expression: &Expression,
@@ -459,38 +461,5 @@ impl Compiler<'_> {
             self.require(b, Types::NUMERIC, b_span);
         }
         Types::ANY
-    }
-
-    pub(super) fn join(&mut self, parts: &[Expression], to: Register) -> Known {
-        let span = parts[0].span;
-        let rounds = parts.chunks(JOINED_AT_ONCE);
-        let last = rounds.len() - 1;
-        let so_far = if last == 0 { to } else { self.temporary(span) };
-        for (number, round) in rounds.enumerate() {
-            let mut template = Template::default();
-            if number > 0 {
-                template.push_gap(so_far, false);
-            }
-            self.scoped(|compiler| round.iter().for_each(|it| compiler.part(it, &mut template)));
-            let templates = &mut self.compiled.code.templates;
-            templates.push(template);
-            let op = Op::Join {
-                to: if number == last { to } else { so_far },
-                template: templates.len() as u32 - 1,
-            };
-            self.emit(op, span);
-        }
-        Types::STRING.into()
-    }
-
-    fn part(&mut self, part: &Expression, template: &mut Template) {
-        if let Kind::Literal(literal @ Value::String(words)) = &part.kind {
-            // For `Code::strings`.
-            self.compiled.code.constants.push(literal.clone());
-            return template.push_literal(words.as_str());
-        }
-        let (register, known) = self.operand(part);
-        self.require(known, Types::STRING, part.span);
-        template.push_gap(register, self.in_register(part).is_some());
     }
 }

@@ -3,6 +3,7 @@
 mod assignments;
 mod calls;
 mod expressions;
+mod joins;
 mod scope;
 mod statements;
 
@@ -17,7 +18,7 @@ use crate::code::{Op, Register};
 use crate::syntax::area::BLOCK_ENDS;
 use crate::syntax::tree::{Block, Expression, Kind, Statement, assigned_variables};
 use crate::syntax::{KEYWORDS, Parser, is_name, tokens};
-use crate::{Attribute, Types, Value, fault, run};
+use crate::{Attribute, Flag, Types, Value, fault, run};
 use crate::{Code, Context, Edit, Holder, Host, Member, Meter, ObjectId, Outcome, Reference};
 
 /// About 1,500 lines. Compiling this much takes a few milliseconds of everybody's time.
@@ -258,14 +259,16 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    fn line_of(&self, span: Span) -> u32 {
+        let starts = &self.line_starts;
+        starts.partition_point(|&start| start <= span.start) as u32 + 1
+    }
+
     fn emit(&mut self, op: Op, span: Span) -> usize {
-        let line = self
-            .line_starts
-            .partition_point(|&start| start <= span.start)
-            + 1;
+        let line = self.line_of(span);
         let code = &mut self.compiled.code;
         code.ops.push(op);
-        code.lines.push(line as u32);
+        code.lines.push(line);
         code.ops.len() - 1
     }
 
@@ -279,6 +282,7 @@ impl<'a> Compiler<'a> {
         for source in sources {
             if let Op::Jump { target }
             | Op::JumpIf { target, .. }
+            | Op::JumpIfFlag { target, .. }
             | Op::RangeStart { exit: target, .. }
             | Op::EachStart { exit: target, .. }
             | Op::Try {
@@ -337,6 +341,12 @@ impl Host for Nowhere<'_> {
         not_constant()
     }
     fn attribute(&mut self, _: ObjectId, _: Attribute) -> Outcome<Value> {
+        not_constant()
+    }
+    fn name(&self, _: ObjectId) -> Outcome<&str> {
+        not_constant()
+    }
+    fn flag(&self, _: ObjectId, _: Flag) -> Outcome<bool> {
         not_constant()
     }
     fn set(&mut self, _: ObjectId, _: &Member, _: &Value) -> Outcome<()> {

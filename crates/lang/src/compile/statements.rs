@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use oxlair_diagnostic::{Diagnostic, Span};
 
 use super::{Compiler, Known, Variable, check_variable_name};
-use crate::Types;
 use crate::code::{Op, Register};
 use crate::syntax::tree::{
     Block, Expression, Kind, Name, Operator, Statement, Walk, assigned_variables,
 };
+use crate::{Attribute, Types};
 
 pub(super) struct Loop {
     /// Where `$item` is, in a loop of the 1990 form.
@@ -115,6 +115,17 @@ impl Compiler<'_> {
                 }
                 self.land(early);
                 late
+            }
+            Kind::Property(subject, name)
+                if let Some(Attribute::Flag(flag)) = Attribute::named(&name.text) =>
+            {
+                let op = Op::JumpIfFlag {
+                    object: self.scoped(|compiler| compiler.object_operand(subject)),
+                    flag,
+                    truth,
+                    target: 0,
+                };
+                vec![self.emit(op, name.span)]
             }
             _ => self.scoped(|compiler| {
                 let (test, known) = compiler.operand(condition);

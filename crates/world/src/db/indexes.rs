@@ -181,14 +181,20 @@ impl Database {
     pub(super) fn refresh_inherited(&mut self, top: ClassId) {
         let (mut pending, mut to_review) = (vec![top], Vec::new());
         while let Some(id) = pending.pop() {
-            let parent = self.class(id).parent.map(|parent| &self.classes[parent.0]);
-            let (flags, depth, hears) = parent
-                .map(|slot| (slot.flags, slot.depth, slot.hears))
-                .unwrap_or_default();
+            let from_parent = self.class(id).parent.map(|parent| {
+                let slot = &self.classes[parent.0];
+                (self.class_flags(parent), slot.depth, slot.hears)
+            });
+            let (flags, depth, hears) = from_parent.unwrap_or_default();
             let slot = &mut self.classes[id.0];
             let hears = hears || slot.definitions.functions.contains_key(HEARD);
             to_review.extend((slot.hears != hears).then_some(id));
-            (slot.flags, slot.depth, slot.hears) = (slot.class.flags.over(flags), depth + 1, hears);
+            (slot.depth, slot.hears) = (depth + 1, hears);
+            let at = id.0 as usize;
+            if at >= self.class_flags.len() {
+                self.class_flags.resize(at + 1, Flags::default());
+            }
+            self.class_flags[at] = slot.class.flags.over(flags);
             pending.extend(&slot.children);
         }
         let pages = PageSet::union(to_review.iter().map(|class| &self.classes[class.0].pages));
@@ -352,7 +358,6 @@ impl From<Class> for ClassSlot {
             children: BTreeSet::new(),
             instances: 0,
             pages: PageSet::default(),
-            flags: Flags::default(),
             depth: 0,
             hears: false,
         }

@@ -46,6 +46,8 @@ pub(crate) struct Database {
     counters: Counters,
     meta: Rc<Meta>,
 
+    /// By class, with those of its ancestors. Side by side, since a look reads them for each thing.
+    class_flags: Vec<Flags>,
     object_definitions: HashMap<ObjectId, Definitions>,
     /// These three are keyed in lower case.
     class_names: HashMap<CompactString, ClassId>,
@@ -94,8 +96,7 @@ struct ClassSlot {
     instances: usize,
     /// Where those are.
     pages: PageSet,
-    /// These three follow from its ancestors.
-    flags: Flags,
+    /// These two follow from its ancestors.
     depth: usize,
     hears: bool,
 }
@@ -203,15 +204,15 @@ impl Database {
 
     #[inline]
     pub fn has_flag(&self, object: &Object, flag: Flag) -> bool {
-        match object.flags.get(flag) {
-            Some(on) => on,
-            None => !flag.is_privilege() && self.class_flags(object.class).is_on(flag),
+        match flag.is_privilege() {
+            true => object.flags.is_on(flag),
+            false => (object.flags.over(self.class_flags(object.class))).is_on(flag),
         }
     }
 
     #[inline]
     pub fn class_flags(&self, class: ClassId) -> Flags {
-        self.classes[class.0].flags
+        self.class_flags[class.0 as usize]
     }
 
     pub fn is_player(&self, object: ObjectId) -> bool {

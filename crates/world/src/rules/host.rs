@@ -1,6 +1,6 @@
 //! The world as a running program meets it.
 
-use oxlair_lang::{Attribute, Context, Edit, Host, Member, Meter, ObjectId, Outcome, Value};
+use oxlair_lang::{Attribute, Context, Edit, Flag, Host, Member, Meter, ObjectId, Outcome, Value};
 
 use super::BUILTINS;
 
@@ -56,6 +56,16 @@ impl Host for World {
     #[inline(always)]
     fn attribute(&mut self, object: ObjectId, which: Attribute) -> Outcome<Value> {
         self.read_attribute(object, which)
+    }
+
+    #[inline(always)]
+    fn name(&self, object: ObjectId) -> Outcome<&str> {
+        Ok(&self.db.slot(object)?.object.name)
+    }
+
+    #[inline(always)]
+    fn flag(&self, object: ObjectId, which: Flag) -> Outcome<bool> {
+        Ok(self.db.has_flag(&self.db.slot(object)?.object, which))
     }
 
     #[inline(always)]

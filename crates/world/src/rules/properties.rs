@@ -95,7 +95,7 @@ impl World {
             Attribute::Lookverb => self.db.lookverb(Holder::Object(object)),
         };
         self.meter.owe(4);
-        // A name is usually joined into a line and dropped, and its memory then serves the next.
+        // A name is usually shown or compared and then dropped, and its memory then serves the next.
         Ok(Value::String(Text::refill(&mut self.last_name, text)))
     }
 

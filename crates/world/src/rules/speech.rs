@@ -167,7 +167,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tell(&mut self, text: &Rc<Text>) {
         let (player, this) = (self.turn.player, self.turn.frame.this);
         // A timer can outlast the visit that set it, and must not whisper from afar unnamed.
