@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use oxlair_world::MAX_LINE_BYTES;
+use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
@@ -35,7 +36,8 @@ const DELETE: u8 = 0x7F;
 /// Cuts bytes into lines at CR, LF, CR LF or CR NUL, wherever the reads happen to end.
 #[derive(Default)]
 pub struct LineSplitter {
-    line: Vec<u8>,
+    /// Most commands fit without an allocation.
+    line: SmallVec<u8, 24>,
     too_long: bool,
     after_cr: bool,
     /// The first whole line. Only a paste needs the memory for any behind it.
@@ -61,7 +63,7 @@ impl LineSplitter {
         self.after_cr &= text.is_empty();
         self.too_long |= self.line.len() + text.len() > MAX_LINE_BYTES;
         if !self.too_long {
-            self.line.extend_from_slice(text);
+            self.line.extend(text);
         }
     }
 

@@ -152,7 +152,9 @@ impl<'a, S: Source> Conversation<'a, S> {
             engine,
             outbox,
             footprint,
+            has_just_played,
         } = self.session;
+        has_just_played.set(true);
         let (requests, hooks_wait) = engine.take_turn(&mut self.turn, |state| {
             state.count_command(outbox);
             let ((), requests) = state.run(|world| match is_click {

@@ -17,6 +17,8 @@ pub struct Session {
     pub(crate) engine: Engine,
     pub(crate) outbox: SharedOutbox,
     pub(crate) footprint: Cell<Footprint>,
+    /// Then it wakes next to write the reply, and its memory is still at hand.
+    pub(crate) has_just_played: Cell<bool>,
 }
 
 impl Session {
@@ -32,6 +34,7 @@ impl Session {
             engine,
             outbox,
             footprint: Cell::default(),
+            has_just_played: Cell::default(),
         }
     }
 
@@ -58,7 +61,9 @@ impl Session {
         let mut talk = Some(talk);
         poll_fn(|context| {
             // This arrives while the system is busy reading the socket.
-            self.footprint.get().prefetch();
+            if !self.has_just_played.take() {
+                self.footprint.get().prefetch();
+            }
             if let Some(talking) = &mut talk
                 && talking.as_mut().poll(context).is_ready()
             {

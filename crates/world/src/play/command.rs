@@ -61,8 +61,10 @@ impl Verb {
 }
 
 impl Command {
+    #[inline]
     pub fn bare(verb: &str) -> Self {
-        let empty = Types::STRING.empty_value();
+        thread_local!(static EMPTY: Value = Types::STRING.empty_value());
+        let empty = EMPTY.with(Value::clone);
         let none = Phrase {
             text: empty.clone(),
             found: Match::None,

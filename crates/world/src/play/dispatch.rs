@@ -84,11 +84,10 @@ impl World {
     pub(crate) fn dispatch(&mut self, line: &str) -> Outcome<()> {
         let (verb, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let verb = lower(verb);
-        let mut readings = match rest.trim() {
-            "" => vec![Command::bare(&verb)],
-            rest => {
-                self.look_around(|environment, meter| readings(&verb, rest, environment, meter))
-            }
+        let readings: &mut [Command] = match rest.trim() {
+            "" => &mut [Command::bare(&verb)],
+            rest => &mut self
+                .look_around(|environment, meter| readings(&verb, rest, environment, meter)),
         };
         self.meter.charge(0)?;
         // Or a gift whose handle happened to end a letter could catch it.
@@ -108,7 +107,7 @@ impl World {
                 return Ok(());
             }
         }
-        refuse(self.explain(&readings))
+        refuse(self.explain(readings))
     }
 
     fn is_text_for_a_feature(&self, command: &Command) -> bool {
