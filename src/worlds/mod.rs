@@ -179,6 +179,8 @@ fn files_in(paths: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
         let before = files.len();
         for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
             let entry = entry.map_err(unreadable)?;
+            // The first holds even if the path is too long to look up, so that such a file is
+            // reported and not skipped. The second follows links.
             let is_file = entry.file_type().is_file() || entry.path().is_file();
             if is_file && entry.path().extension().is_some_and(|it| it == extension) {
                 files.push(entry.into_path());

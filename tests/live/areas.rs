@@ -172,6 +172,35 @@ fn a_watched_folder_takes_in_a_new_file() {
 }
 
 #[test]
+fn a_folder_is_loaded_through_its_links() {
+    let home = Home::with("");
+    std::fs::create_dir(home.path("town")).unwrap();
+    home.write("elsewhere.txt", bell("\"Dong.\""));
+    std::os::unix::fs::symlink(home.path("elsewhere.txt"), home.path("town/tower.area")).unwrap();
+    home.run("load town", "").success();
+    assert_eq!(ring(&mut home.serve("").wizard()), "Dong.");
+}
+
+#[test]
+fn a_file_whose_path_is_too_long_is_reported_and_not_skipped() {
+    let home = Home::with("");
+    // Neither half is too long to make, but together they pass the system's 4,096 bytes.
+    let half = format!("{}/", "d".repeat(199)).repeat(10);
+    for top in ["town", "outskirts"] {
+        std::fs::create_dir_all(home.path(&format!("{top}/{half}"))).unwrap();
+    }
+    let name = format!("{}.area", "far".repeat(60));
+    home.write("town/square.area", "area square");
+    home.write(&format!("outskirts/{half}{name}"), "area far");
+    std::fs::rename(
+        home.path("outskirts"),
+        home.path(&format!("town/{half}out")),
+    )
+    .unwrap();
+    home.run("load town", "").fails_with(&name);
+}
+
+#[test]
 fn an_upload_needs_the_password_and_a_builder() {
     let home = Home::with("");
     let server = home.serve("");
