@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Rehearsal;
 use crate::Part;
 use crate::db::{Change, Counter, Flags, Object, PropertyId, Timer, Values};
+use crate::saving::binary;
 
 /// What restoring a part costs against a quota.
 const PART_STEPS: usize = 100;
@@ -31,7 +32,7 @@ impl Content {
     }
 
     pub fn key(&self) -> Vec<u8> {
-        postcard::to_vec(self).expect("every sequence knows its length")
+        binary(self)
     }
 
     fn object(&self) -> Option<&Object> {

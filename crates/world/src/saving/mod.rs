@@ -309,7 +309,7 @@ fn json(record: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(record).expect("records have only strings for keys")
 }
 
-fn binary(record: &impl Serialize) -> Vec<u8> {
+pub(crate) fn binary(record: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(64);
     postcard::to_extend(record, &mut bytes).expect("every sequence knows its length");
     bytes
