@@ -57,6 +57,8 @@ pub fn run(oxlair: &Contender, seconds: u8) -> Result<()> {
             let start = Instant::now();
             while start.elapsed() < time && !command.is_empty() {
                 disturber.ask(command, reply)?;
+                // A scheduled backup deletes an old one, which also keeps the disk busy.
+                let _ = std::fs::remove_dir_all(folder.path().join("backups"));
             }
             let mut waits = Vec::new();
             for player in players {
