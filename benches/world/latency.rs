@@ -58,7 +58,9 @@ pub fn run(oxlair: &Contender, seconds: u8) -> Result<()> {
             while start.elapsed() < time && !command.is_empty() {
                 disturber.ask(command, reply)?;
                 // A scheduled backup deletes an old one, which also keeps the disk busy.
-                let _ = std::fs::remove_dir_all(folder.path().join("backups"));
+                if command == ".dump" {
+                    std::fs::remove_dir_all(folder.path().join("backups"))?;
+                }
             }
             let mut waits = Vec::new();
             for player in players {

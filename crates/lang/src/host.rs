@@ -11,8 +11,9 @@ pub trait Host {
     fn context(&self, which: Context) -> Value;
     fn get(&mut self, object: ObjectId, property: &Member, into: &mut Value) -> Outcome<()>;
     fn attribute(&mut self, object: ObjectId, which: Attribute) -> Outcome<Value>;
-    /// These two give what [`Self::attribute`] does, without making a value of it.
+    /// For a join, which needs no value made of it.
     fn name(&self, object: ObjectId) -> Outcome<&str>;
+    /// For a branch, which needs no value made of it.
     fn flag(&self, object: ObjectId, which: Flag) -> Outcome<bool>;
     fn set(&mut self, object: ObjectId, property: &Member, value: &Value) -> Outcome<()>;
     fn edit(&mut self, object: ObjectId, property: &Member, edit: Edit) -> Outcome<()>;

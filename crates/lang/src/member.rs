@@ -98,6 +98,9 @@ pub enum Attribute {
 }
 
 impl Attribute {
+    /// What copying one that is text, such as a name, costs.
+    pub const TEXT_STEPS: usize = 4;
+
     pub const NAMES: [(&str, Attribute); 15] = [
         ("location", Self::Location),
         ("class", Self::Class),

@@ -38,6 +38,7 @@ impl SpareTexts {
                 }
                 self.latest += 1;
             }
+            // All are in use, and the oldest gives up its place.
             self.latest += 1;
         }
         Rc::new(Text::with_capacity(bytes.max(CAPACITY)))

@@ -5,10 +5,7 @@ use std::rc::Rc;
 use crate::code::Register;
 use crate::host::Registers;
 use crate::value::check_size;
-use crate::{Host, Outcome, Text, Value, fault};
-
-/// What finding an object and copying its name cost.
-const NAME_STEPS: usize = 5;
+use crate::{Attribute, Host, Outcome, Text, Value, fault};
 
 #[derive(Debug, Default)]
 pub(crate) struct Template {
@@ -48,7 +45,7 @@ impl Template {
         self.steps += match filling {
             Filling::Temporary => 0,
             Filling::Variable => 1,
-            Filling::Name => NAME_STEPS,
+            Filling::Name => 1 + Attribute::TEXT_STEPS,
         };
         self.gaps.push(Gap {
             before: std::mem::take(&mut self.tail),

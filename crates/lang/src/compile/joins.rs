@@ -46,31 +46,37 @@ impl Compiler<'_> {
 
     /// The next instruction must fill it, and its faults will be laid to `line`.
     fn add_template(&mut self, mut template: Template, parts: &[Expression], line: u32) -> u32 {
-        // A name is read only then, so it must not come before a call that could change it.
-        let is_call = |kind: &Kind| matches!(kind, Kind::Builtin(..) | Kind::Call(..));
-        let last_call = parts.iter().rposition(|part| part.any(&is_call));
+        // A name is read only then, so nothing after it may change it or fail first.
+        let last_eventful = parts
+            .iter()
+            .rposition(|part| !is_only_fetched(self.whose_name(part, line).unwrap_or(part)));
         self.scoped(|compiler| {
             for (at, part) in parts.iter().enumerate() {
-                match &part.kind {
-                    Kind::Literal(literal @ Value::String(words)) => {
-                        // For `Code::strings`.
-                        compiler.compiled.code.constants.push(literal.clone());
-                        template.push_literal(words.as_str());
-                    }
-                    Kind::Property(subject, name)
-                        if Attribute::named(&name.text) == Some(Attribute::Name)
-                            && Some(at) >= last_call
-                            && compiler.line_of(name.span) == line =>
-                    {
-                        template.push_gap(compiler.object_operand(subject), Filling::Name);
-                    }
-                    _ => compiler.add_gap(part, &mut template),
+                if let Kind::Literal(literal @ Value::String(words)) = &part.kind {
+                    // For `Code::strings`.
+                    compiler.compiled.code.constants.push(literal.clone());
+                    template.push_literal(words.as_str());
+                } else if Some(at) >= last_eventful
+                    && let Some(subject) = compiler.whose_name(part, line)
+                {
+                    template.push_gap(compiler.object_operand(subject), Filling::Name);
+                } else {
+                    compiler.add_gap(part, &mut template);
                 }
             }
         });
         let templates = &mut self.compiled.code.templates;
         templates.push(template);
         templates.len() as u32 - 1
+    }
+
+    /// The `x` of an `x.name` on this line.
+    fn whose_name<'e>(&self, part: &'e Expression, line: u32) -> Option<&'e Expression> {
+        let Kind::Property(subject, name) = &part.kind else {
+            return None;
+        };
+        let is_name = Attribute::named(&name.text) == Some(Attribute::Name);
+        (is_name && self.line_of(name.span) == line).then_some(subject)
     }
 
     fn add_gap(&mut self, part: &Expression, template: &mut Template) {
@@ -82,4 +88,12 @@ impl Compiler<'_> {
         };
         template.push_gap(register, filling);
     }
+}
+
+fn is_only_fetched(expression: &Expression) -> bool {
+    use Kind::*;
+    matches!(
+        expression.kind,
+        Literal(_) | Name(_) | Reference(_) | Context(_) | Item
+    )
 }

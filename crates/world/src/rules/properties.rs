@@ -94,7 +94,7 @@ impl World {
             Attribute::Handles => self.db.handles(record),
             Attribute::Lookverb => self.db.lookverb(Holder::Object(object)),
         };
-        self.meter.owe(4);
+        self.meter.owe(Attribute::TEXT_STEPS);
         // A name is usually shown or compared and then dropped, and its memory then serves the next.
         Ok(Value::String(Text::refill(&mut self.last_name, text)))
     }
