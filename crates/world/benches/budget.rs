@@ -61,7 +61,7 @@ const LOOPS: &[(&str, &str, &str)] = &[
     ("join", "let s = \"\"", "s = \"a\" str(i) \"b\""),
     ("join many", "let s = \"\" let v = \"v\"", "s = \"\" v v v v v v v v v v v v v v v v v v v v"),
     ("join names", "let s = \"\" let o = me", "s = \"\" o.name o.name o.name o.name o.name o.name o.name o.name"),
-    ("test flags", "let o = me", "if (o.dark || o.wizard || o.forward || !o.matchable) then break endif"),
+    ("test flags", "let o = me let x = 0", "if (o.dark || !o.player || o.forward || o.public) then x = 1 endif"),
     ("copy a string", "let s = #2.text let t = \"\"", "t = s + \"x\""),
     ("new lists", "let l = []", "l = [[i], [i]]"),
     ("new maps", "let l = []", "l = {i: {i: i}}"),
