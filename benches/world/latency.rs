@@ -1,9 +1,11 @@
 //! How long ordinary players wait, among a million objects, while somebody else does their worst.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::connection::Connection;
 use crate::contender::{Contender, log_in};
@@ -16,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 const BUILDER: &str = "Player500";
 
 /// A name, who does it, what they type again and again, and how the reply starts.
-const DISTURBANCES: [(&str, &str, &str, &str); 4] = [
+const DISTURBANCES: [(&str, &str, &str, &str); 3] = [
     ("undisturbed", "wizard", "", ""),
     (
         "beside a verb that spends its budget",
@@ -24,7 +26,6 @@ const DISTURBANCES: [(&str, &str, &str, &str); 4] = [
         "spin",
         "That took too long",
     ),
-    ("during backups", "wizard", ".dump", "Backup written"),
     ("during proofs", BUILDER, ".prove", "Proof of"),
 ];
 
@@ -45,36 +46,61 @@ pub fn run(oxlair: &Contender, seconds: u8) -> Result<()> {
     )?;
     wizard.ask(&format!(".set {builder}.builder"), "Set")?;
     oxlair.log_in(&server, BUILDER)?.ask(SPIN, "Programmed")?;
-    let (port, time) = (server.port, Duration::from_secs(3 * u64::from(seconds)));
+    let time = Duration::from_secs(3 * u64::from(seconds));
     for (name, who, command, reply) in DISTURBANCES {
         let mut disturber = oxlair.log_in(&server, who)?;
-        let ready = &Barrier::new(PLAYERS + 1);
-        let mut waits = std::thread::scope(|scope| -> Result<_> {
-            let players: Vec<_> = (0..PLAYERS)
-                .map(|number| scope.spawn(move || play(port, number, ready, time)))
-                .collect();
-            ready.wait();
+        time_players(name, server.port, time, || {
             let start = Instant::now();
             while start.elapsed() < time && !command.is_empty() {
                 disturber.ask(command, reply)?;
-                // A scheduled backup deletes an old one, which also keeps the disk busy.
-                if command == ".dump" {
-                    std::fs::remove_dir_all(folder.path().join("backups"))?;
-                }
             }
-            let mut waits = Vec::new();
-            for player in players {
-                waits.extend(player.join().map_err(|_| anyhow!("a player panicked"))??);
-            }
-            Ok(waits)
+            Ok(())
         })?;
-        waits.sort_by(f64::total_cmp);
-        lone_row(
-            &format!("Latency {name}, p99 ms"),
-            waits[waits.len() * 99 / 100],
-        );
-        lone_row(&format!("Latency {name}, worst ms"), waits[waits.len() - 1]);
     }
+    drop(server);
+    during_backups(oxlair, folder.path(), 2 * time)
+}
+
+/// Scheduled ones, back to back, since each also deletes the one before.
+fn during_backups(oxlair: &Contender, folder: &Path, time: Duration) -> Result<()> {
+    let options = "--set backups.every_hours=0.00001 --set backups.keep=1";
+    let server = oxlair.start(folder, options)?;
+    time_players("during backups", server.port, time, || {
+        let (start, mut seen) = (Instant::now(), HashSet::new());
+        while start.elapsed() < time {
+            let files = std::fs::read_dir(folder.join("backups")).into_iter();
+            let names = files.flatten().flatten().map(|file| file.file_name());
+            seen.extend(names.filter(|name| name.to_string_lossy().ends_with("Z.db")));
+            std::thread::sleep(PAUSE);
+        }
+        ensure!(seen.len() > 1, "no backup was replaced; raise --seconds");
+        Ok(())
+    })
+}
+
+fn time_players(
+    name: &str,
+    port: u16,
+    time: Duration,
+    disturb: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let ready = &Barrier::new(PLAYERS + 1);
+    let mut waits = std::thread::scope(|scope| -> Result<_> {
+        let players: Vec<_> = (0..PLAYERS)
+            .map(|number| scope.spawn(move || play(port, number, ready, time)))
+            .collect();
+        ready.wait();
+        disturb()?;
+        let mut waits = Vec::new();
+        for player in players {
+            waits.extend(player.join().map_err(|_| anyhow!("a player panicked"))??);
+        }
+        Ok(waits)
+    })?;
+    waits.sort_by(f64::total_cmp);
+    let p99 = waits[waits.len() * 99 / 100];
+    lone_row(&format!("Latency {name}, p99 ms"), p99);
+    lone_row(&format!("Latency {name}, worst ms"), waits[waits.len() - 1]);
     Ok(())
 }
 

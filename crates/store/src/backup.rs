@@ -48,7 +48,7 @@ impl Folder {
     /// Deletes all but the newest `keep` scheduled backups.
     pub fn rotate_backups(&self, keep: usize) -> Result<(), Error> {
         for old in self.scheduled_backups()?.iter().rev().skip(keep) {
-            fs::remove_file(old).at(old)?;
+            trickle::discard(old, || fs::remove_file(old).at(old))?;
         }
         Ok(())
     }
@@ -84,7 +84,8 @@ pub fn back_up(folder: &Folder, destination: &Path) -> Result<(), Error> {
     if !may_replace(destination) {
         return Err(Error::WouldOverwrite(destination.into()));
     }
-    folder::publish(checked_copy(&source, destination)?, destination)
+    let copy = checked_copy(&source, destination)?;
+    trickle::discard(destination, || folder::publish(copy, destination))
 }
 
 /// A world is told from a backup by being in write-ahead mode, which byte 18 of its header records.
